@@ -1,0 +1,7 @@
+//! Questions about the IR that need no dialect: validity, dominance, effects and symbols.
+
+pub mod dominance;
+pub mod effects;
+pub mod symbols;
+pub mod verify;
+mod verify_row;
