@@ -1,0 +1,46 @@
+//! The `tf` dialect: one op for each of TensorFlow's, and a few that exist only in MLIR.
+
+mod constraints;
+#[rustfmt::skip]
+mod ops;
+pub mod registry;
+
+pub use ops::*;
+use tfmill_ir::{Attr, AttrKind, Dialect, Editor, Loc, Op, Type, Value, sym};
+
+pub static DIALECT: Dialect = Dialect {
+    name: "tf",
+    slot: SLOT,
+    rows: ROWS,
+    allows_unknown_ops: true,
+    type_constraint: constraints::type_constraint,
+    attr_constraint: constraints::attr_constraint,
+    materialize_constant,
+    ..Dialect::DEFAULT
+};
+
+pub fn register() {
+    tfmill_ir::schema::register(&DIALECT);
+}
+
+/// A `tf.Const` of a tensor attribute. A bare number becomes a scalar tensor.
+///
+/// # Panics
+/// If `value` is neither.
+pub fn constant(ed: &mut Editor, loc: Loc, value: Attr) -> Value {
+    let value = as_elements(value).expect("a tensor or a number");
+    let ty = value.ty().expect("a tensor has a type");
+    Const.at(loc).attr(sym!("value"), value).result(ty).value(ed)
+}
+
+fn as_elements(value: Attr) -> Option<Attr> {
+    match *value.kind() {
+        AttrKind::Int { value, ty } => Some(Attr::dense_ints(ty, &[], &[value])),
+        AttrKind::Float { ty, .. } => Attr::splat(Type::tensor(&[], ty), value.as_float()?),
+        _ => value.ty()?.is_shaped().then_some(value),
+    }
+}
+
+fn materialize_constant(ed: &mut Editor, value: Attr, ty: Type, loc: Loc) -> Option<Op> {
+    Some(Const.at(loc).attr(sym!("value"), as_elements(value)?).result(ty).create(ed))
+}
