@@ -1,6 +1,6 @@
 //! The `tf` dialect: one op for each of TensorFlow's, and a few that exist only in MLIR.
 
-mod constraints;
+pub(crate) mod constraints;
 #[rustfmt::skip]
 mod ops;
 pub mod registry;

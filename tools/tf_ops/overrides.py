@@ -1,0 +1,17 @@
+"""Facts about ops that neither the headers nor probing show. Kept by hand."""
+
+# Words added to a row.
+WORDS = {
+    "BatchFunction": "calls(f)",
+    "LegacyCall": "calls(f)",
+    "PartitionedCall": "calls(f)",
+    "StatefulPartitionedCall": "calls(f)",
+    "TPUPartitionedCall": "calls(f)",
+    "Yield": "parent(tf.CaseRegion|tf.IfRegion|tf.WhileRegion|tf.GeneratorDatasetRegion)",
+}
+
+# Operands that have no name in the headers.
+OPERANDS = {"Yield": "operands*: any"}
+
+# Defaults of optional attributes of ops that the registry does not list.
+DEFAULTS = {("WhileRegion", "parallel_iterations"): "10"}
