@@ -69,6 +69,9 @@ pub enum TypeKind<'a> {
 impl TypeKind<'_> {
     fn kept(self) -> TypeKind<'static> {
         use TypeKind::*;
+        if matches!(self, Tuple(_)) {
+            crate::text::note_aliased_item();
+        }
         match self {
             None => None,
             Index => Index,

@@ -78,6 +78,9 @@ pub enum AttrKind<'a> {
 impl AttrKind<'_> {
     fn kept(self) -> AttrKind<'static> {
         use AttrKind::*;
+        if matches!(self, AffineMap(_)) {
+            crate::text::note_aliased_item();
+        }
         match self {
             Unit => Unit,
             Int { value, ty } => Int { value, ty },
@@ -174,7 +177,10 @@ conversions! {
     Name => |name: Name| Attr::string(name.as_str()),
     Type => |ty| Attr::new(AttrKind::Type(ty)),
     Dict => Dict::as_attr,
-    Loc => |loc: Loc| Attr::new(AttrKind::Location(loc.kind())),
+    Loc => |loc: Loc| {
+        crate::text::note_aliased_item();
+        Attr::new(AttrKind::Location(loc.kind()))
+    },
 }
 
 /// Reading attributes. Each `as_` method gives `None` for another kind.

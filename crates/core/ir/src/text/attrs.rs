@@ -9,7 +9,9 @@ const DEFERRED_BYTES: usize = 1 << 14;
 
 impl Writer<'_> {
     pub fn attr(&mut self, attr: Attr) -> &mut Self {
-        match self.style.attr_aliases.get(&attr) {
+        let aliases = &self.style.loc_aliases;
+        let location_alias = || attr.as_loc().and_then(|loc| aliases.get(&loc));
+        match self.style.attr_aliases.get(&attr).or_else(location_alias) {
             Some(alias) => self.str(alias),
             None => self.unaliased_attr(attr),
         }

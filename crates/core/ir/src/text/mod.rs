@@ -6,6 +6,7 @@ mod types;
 
 use std::fmt::{self, Display};
 use std::io::Write as _;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use floats::write_float;
 
@@ -23,6 +24,18 @@ pub struct Style {
     pub elide_above: Option<usize>,
     /// Constants with more elements print in hexadecimal. `None` means 100.
     pub hex_above: Option<usize>,
+}
+
+static ALIASED_ITEM_EXISTS: AtomicBool = AtomicBool::new(false);
+
+/// False until an affine map, a tuple or a location attribute is made. Most modules have none,
+/// and are then printed without a search for them.
+pub fn may_need_aliases() -> bool {
+    ALIASED_ITEM_EXISTS.load(Ordering::Relaxed)
+}
+
+pub(crate) fn note_aliased_item() {
+    ALIASED_ITEM_EXISTS.store(true, Ordering::Relaxed);
 }
 
 /// A buffer of MLIR text.
