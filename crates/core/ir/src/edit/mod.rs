@@ -70,6 +70,7 @@ pub enum Change {
 pub struct Checkpoint {
     writes: usize,
     changes: usize,
+    edit_count: u64,
     point: Point,
     is_outermost: bool,
 }
@@ -151,6 +152,20 @@ impl Editor {
         was_on
     }
 
+    /// Runs `work` without recording its changes.
+    pub fn quietly<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let changes = self.changes.take();
+        let result = work(self);
+        self.changes = changes;
+        result
+    }
+
+    /// Takes over the diagnostics and edit count of an editor that worked on this one's behalf.
+    pub fn absorb(&mut self, mut worker: Editor) {
+        self.diagnostics.append(&mut worker.diagnostics);
+        self.writes += worker.writes;
+    }
+
     /// Moves the changes recorded so far to the end of `into`.
     #[inline]
     pub fn drain_changes(&mut self, into: &mut Vec<Change>) {
@@ -172,6 +187,7 @@ impl Editor {
         Checkpoint {
             writes: self.journal.get_or_insert_default().len(),
             changes: self.changes.as_ref().map_or(0, Vec::len),
+            edit_count: self.writes,
             point: self.point,
             is_outermost,
         }
@@ -192,6 +208,7 @@ impl Editor {
             changes.truncate(checkpoint.changes);
         }
         self.point = checkpoint.point;
+        self.writes = checkpoint.edit_count;
         self.commit(checkpoint);
     }
 

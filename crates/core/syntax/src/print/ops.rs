@@ -121,7 +121,7 @@ impl Printer<'_> {
         }
         self.str(":");
         match predecessors {
-            [] if block.is_entry() => self,
+            [] if block.is_entry() => self.str(""),
             [] => self.str("  // no predecessors"),
             [only] => self.str("  // pred: ").label(*only),
             several => {
