@@ -45,6 +45,13 @@ impl Diagnostic {
         self.message.is_empty()
     }
 
+    /// For one failure that MLIR reports as two errors. The second is kept among the notes.
+    #[must_use]
+    pub fn followed_by(mut self, next: Diagnostic) -> Self {
+        self.0.notes.push(next);
+        self
+    }
+
     #[must_use]
     pub fn with_note(mut self, loc: Loc, message: impl Display) -> Self {
         self.0.notes.push(Self::new(Severity::Note, loc, message));

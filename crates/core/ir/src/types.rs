@@ -194,6 +194,12 @@ impl Type {
 
 /// Reading types.
 impl Type {
+    /// A small number for hashing and for indexing side tables. It varies between runs.
+    #[inline]
+    pub fn id(self) -> u32 {
+        self.0.get()
+    }
+
     #[inline]
     pub fn kind(self) -> &'static TypeKind<'static> {
         TYPES.get(self.0)

@@ -2,7 +2,9 @@
 
 use std::collections::hash_map::Entry;
 
-use tfmill_ir::{Attr, Block, Dialect, Editor, HashMap, HashSet, Loc, Op, Point, Traits, Type, Value};
+use tfmill_ir::{
+    Attr, Block, Dialect, Editor, HashMap, HashSet, Loc, Op, Point, Traits, Type, Value,
+};
 
 /// The constants seen so far, by where they were hoisted to, dialect, value and type.
 #[derive(Default)]
@@ -25,7 +27,9 @@ pub fn hoisting_block(mut block: Block) -> Block {
 impl ConstantPool {
     /// Hoists the constant `op`, or replaces it with an equal one. Says whether it is still there.
     pub fn adopt(&mut self, ed: &mut Editor, op: Op) -> bool {
-        let (Some(value), Some(block), Some(dialect)) = (op.result(0).constant(), op.block(), op.info().dialect) else {
+        let (Some(value), Some(block), Some(dialect)) =
+            (op.result(0).constant(), op.block(), op.info().dialect)
+        else {
             return true;
         };
         let home = hoisting_block(block);
@@ -47,7 +51,14 @@ impl ConstantPool {
     }
 
     /// A constant of `dialect` for use in `block`, made at the top if there is none yet.
-    pub fn get(&mut self, ed: &mut Editor, block: Block, dialect: &Dialect, value: Attr, ty: Type) -> Option<Value> {
+    pub fn get(
+        &mut self,
+        ed: &mut Editor,
+        block: Block,
+        dialect: &Dialect,
+        value: Attr,
+        ty: Type,
+    ) -> Option<Value> {
         let home = hoisting_block(block);
         let key = (home, dialect.slot, value, ty);
         if let Some(known) = self.known.get(&key).filter(|op| !op.is_erased()) {

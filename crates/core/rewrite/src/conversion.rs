@@ -19,12 +19,22 @@ pub enum Legality {
 }
 
 /// Converts what it can under `root`, and fails, changing nothing, if an illegal op is left.
-pub fn convert_partially(ed: &mut Editor, root: Op, rules: &RuleSet<'_>, target: &dyn Fn(Op) -> Legality) -> Result {
+pub fn convert_partially(
+    ed: &mut Editor,
+    root: Op,
+    rules: &RuleSet<'_>,
+    target: &dyn Fn(Op) -> Legality,
+) -> Result {
     Converter { rules, target, in_progress: Vec::new() }.run(ed, root, false)
 }
 
 /// Fails, changing nothing, unless every op under `root` ends up legal.
-pub fn convert_fully(ed: &mut Editor, root: Op, rules: &RuleSet<'_>, target: &dyn Fn(Op) -> Legality) -> Result {
+pub fn convert_fully(
+    ed: &mut Editor,
+    root: Op,
+    rules: &RuleSet<'_>,
+    target: &dyn Fn(Op) -> Legality,
+) -> Result {
     Converter { rules, target, in_progress: Vec::new() }.run(ed, root, true)
 }
 
@@ -50,18 +60,26 @@ impl Converter<'_> {
             let why = match is_full {
                 _ if is_done => return Ok(()),
                 true => "",
-                false if (self.target)(op) == Legality::Illegal => " that was explicitly marked illegal",
+                false if (self.target)(op) == Legality::Illegal => {
+                    " that was explicitly marked illegal"
+                }
                 false => return Ok(()),
             };
             Err(op.bare_error(format_args!("failed to legalize operation '{}'{why}", op.name())))
         });
-        if result.is_ok() { ed.commit(checkpoint) } else { ed.roll_back(checkpoint) }
+        if result.is_ok() {
+            ed.commit(checkpoint)
+        } else {
+            ed.roll_back(checkpoint)
+        }
         ed.listen(was_listening);
         result
     }
 
     fn legalize(&mut self, ed: &mut Editor, op: Op) -> bool {
-        if op.is_erased() || matches!((self.target)(op), Legality::Legal | Legality::LegalWithContents) {
+        if op.is_erased()
+            || matches!((self.target)(op), Legality::Legal | Legality::LegalWithContents)
+        {
             return true;
         }
         let fold = |ed: &mut Editor| (!op.has(Traits::CONSTANT) && try_fold(ed, op)).then_some(());
@@ -73,7 +91,13 @@ impl Converter<'_> {
     }
 
     /// Applies one rewrite and legalizes what it leaves, or undoes it all.
-    fn step(&mut self, ed: &mut Editor, op: Op, index: usize, rewrite: &dyn Fn(&mut Editor) -> Option<()>) -> bool {
+    fn step(
+        &mut self,
+        ed: &mut Editor,
+        op: Op,
+        index: usize,
+        rewrite: &dyn Fn(&mut Editor) -> Option<()>,
+    ) -> bool {
         if self.in_progress.contains(&(op.kind(), index)) {
             return false;
         }

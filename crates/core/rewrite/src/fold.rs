@@ -11,7 +11,11 @@ pub fn fold(ed: &mut Editor, op: Op) -> Option<Folded> {
         _ => fold_by_traits(ed, op, info.traits).or(own),
     };
     match folded.or_else(|| (info.dialect?.fallback_folder?)(ed, op))? {
-        Folded::Results(results) if results.iter().copied().eq(op.results().map(FoldResult::Value)) => Some(Folded::InPlace),
+        Folded::Results(results)
+            if results.iter().copied().eq(op.results().map(FoldResult::Value)) =>
+        {
+            Some(Folded::InPlace)
+        }
         folded => Some(folded),
     }
 }
@@ -45,7 +49,8 @@ fn materialize(ed: &mut Editor, op: Op, results: &[FoldResult]) -> Option<SmallV
     let make = |ed: &mut Editor, (old, result): (Value, &FoldResult)| match *result {
         FoldResult::Value(value) => Some(value),
         FoldResult::Constant(attr) => {
-            (op.info().dialect?.materialize_constant)(ed.before(op), attr, old.ty(), op.loc()).map(|op| op.result(0))
+            (op.info().dialect?.materialize_constant)(ed.before(op), attr, old.ty(), op.loc())
+                .map(|op| op.result(0))
         }
     };
     match results {
@@ -65,7 +70,9 @@ pub fn try_fold(ed: &mut Editor, op: Op) -> bool {
             ed.touch(op);
             true
         }
-        Some(Folded::Results(results)) => materialize(ed, op, &results).map(|values| ed.replace_op(op, values)).is_some(),
+        Some(Folded::Results(results)) => {
+            materialize(ed, op, &results).map(|values| ed.replace_op(op, values)).is_some()
+        }
     }
 }
 
@@ -73,7 +80,9 @@ pub fn try_fold(ed: &mut Editor, op: Op) -> bool {
 pub fn create_or_fold(ed: &mut Editor, new: &NewOp) -> SmallVec<[Value; 4]> {
     let op = new.create(ed);
     let values = match fold(ed, op).filter(|_| !op.has(Traits::CONSTANT)) {
-        Some(Folded::Results(results)) => ed.with_point(Point::Before(op), |ed| materialize(ed, op, &results)),
+        Some(Folded::Results(results)) => {
+            ed.with_point(Point::Before(op), |ed| materialize(ed, op, &results))
+        }
         _ => None,
     };
     values.inspect(|_| ed.erase(op)).unwrap_or_else(|| op.results().collect())

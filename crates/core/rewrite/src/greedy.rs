@@ -21,15 +21,22 @@ pub struct Greedy {
 
 impl Greedy {
     /// What upstream's passes use, unless they say otherwise.
-    pub const BOTTOM_UP: Self =
-        Self { top_down: false, max_rounds: 10, fold: true, hoist_constants: true, simplify_regions: true };
+    pub const BOTTOM_UP: Self = Self {
+        top_down: false,
+        max_rounds: 10,
+        fold: true,
+        hoist_constants: true,
+        simplify_regions: true,
+    };
     /// What `-canonicalize` uses.
     pub const TOP_DOWN: Self = Self { top_down: true, ..Self::BOTTOM_UP };
 }
 
 /// Rewrites what is inside `root`. Says whether it came to rest within the allowed rounds.
 pub fn apply_greedily(ed: &mut Editor, root: Op, rules: &RuleSet<'_>, config: Greedy) -> bool {
-    Driver::with(ed, rules, config, |driver| root.regions().fold(true, |rested, region| driver.region(region) && rested))
+    Driver::with(ed, rules, config, |driver| {
+        root.regions().fold(true, |rested, region| driver.region(region) && rested)
+    })
 }
 
 /// Rewrites `ops`, and the ops that doing so makes, and no others. Says whether anything changed.
@@ -59,7 +66,12 @@ struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    fn with(ed: &'a mut Editor, rules: &'a RuleSet<'a>, config: Greedy, run: impl FnOnce(&mut Self) -> bool) -> bool {
+    fn with(
+        ed: &'a mut Editor,
+        rules: &'a RuleSet<'a>,
+        config: Greedy,
+        run: impl FnOnce(&mut Self) -> bool,
+    ) -> bool {
         let was_listening = ed.listen(true);
         let mut driver = Self {
             ed,
@@ -99,7 +111,8 @@ impl<'a> Driver<'a> {
 
     #[inline]
     fn enlist(&mut self, op: Op, constants: &mut ConstantPool) {
-        if self.config.hoist_constants && op.has(Traits::CONSTANT) && !constants.adopt(self.ed, op) {
+        if self.config.hoist_constants && op.has(Traits::CONSTANT) && !constants.adopt(self.ed, op)
+        {
             self.hear_changes();
         } else {
             self.push_with_parents(op);
@@ -127,7 +140,8 @@ impl<'a> Driver<'a> {
         if self.config.fold && try_fold(self.ed, op) {
             return true;
         }
-        let candidates = self.candidates.entry(op.kind()).or_insert_with(|| self.rules.candidates(op.kind()));
+        let candidates =
+            self.candidates.entry(op.kind()).or_insert_with(|| self.rules.candidates(op.kind()));
         candidates.iter().any(|candidate| candidate.apply(self.ed, op).is_some())
     }
 
@@ -148,7 +162,9 @@ impl<'a> Driver<'a> {
     #[inline]
     fn push_with_parents(&mut self, op: Op) {
         if let Some(allowed) = &self.allowed {
-            return if allowed.contains(&op) { self.push(op) };
+            return if allowed.contains(&op) {
+                self.push(op)
+            };
         }
         match op.ancestors().position(|op| op.parent_region() == self.scope) {
             Some(0) => self.push(op),

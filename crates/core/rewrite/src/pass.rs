@@ -59,7 +59,11 @@ impl Pass {
     }
 
     /// Stands for the passes whose text `expand` gives, such as `"inline,func.func(cse)"`.
-    pub const fn pipeline(name: &'static str, summary: &'static str, expand: fn(&PassContext<'_>) -> Result<String>) -> Self {
+    pub const fn pipeline(
+        name: &'static str,
+        summary: &'static str,
+        expand: fn(&PassContext<'_>) -> Result<String>,
+    ) -> Self {
         Self { name, summary, options: &[], anchor: None, body: Body::Expand(expand) }
     }
 
@@ -92,7 +96,8 @@ pub struct PassContext<'a> {
 impl PassContext<'_> {
     /// The option as given, or its default.
     pub fn text_option(&self, name: &str) -> &str {
-        let given = self.given.iter().rfind(|(own, _)| *own == name).map(|(_, value)| value.as_str());
+        let given =
+            self.given.iter().rfind(|(own, _)| *own == name).map(|(_, value)| value.as_str());
         let declared = self.pass.options.iter().find(|option| option.name == name);
         given.unwrap_or_else(|| declared.expect("the pass declares this option").default)
     }
@@ -106,23 +111,32 @@ impl PassContext<'_> {
         };
         text.parse().or_else(|_| as_bool.parse()).map_err(|_| {
             let pass = self.pass.name;
-            Diagnostic::error(Loc::UNKNOWN, format_args!("'{text}' is not a valid value for option '{name}' of {pass}"))
+            Diagnostic::error(
+                Loc::UNKNOWN,
+                format_args!("'{text}' is not a valid value for option '{name}' of {pass}"),
+            )
         })
     }
 
     /// The items of an option between commas, from each time that it was given.
     pub fn list_option(&self, name: &str) -> Vec<String> {
-        let mut given: Vec<&str> = self.given.iter().filter(|(own, _)| *own == name).map(|(_, v)| v.as_str()).collect();
+        let mut given: Vec<&str> =
+            self.given.iter().filter(|(own, _)| *own == name).map(|(_, v)| v.as_str()).collect();
         if given.is_empty() {
             given.push(self.text_option(name));
         }
-        given.into_iter().flat_map(|text| split_top_level(text, &[','])).map(str::to_owned).collect()
+        given
+            .into_iter()
+            .flat_map(|text| split_top_level(text, &[',']))
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The analysis of `op`, as the IR was when this pass, or an earlier one, first asked for it.
     pub fn analysis<A: Analysis>(&mut self, op: Op) -> Rc<A> {
         let key = (TypeId::of::<A>(), op);
-        let known = self.workspace.analyses.get(&key).and_then(|known| known.clone().downcast().ok());
+        let known =
+            self.workspace.analyses.get(&key).and_then(|known| known.clone().downcast().ok());
         known.unwrap_or_else(|| {
             let fresh = Rc::new(A::compute(self, op));
             self.workspace.analyses.insert(key, fresh.clone());
@@ -148,13 +162,21 @@ impl PassContext<'_> {
     }
 
     /// Lets a module pass work on its functions in parallel, under the rules of a function pass.
-    pub fn for_each_parallel(&mut self, ops: &[Op], work: impl Fn(&mut Editor, Op) -> Result + Sync) -> Result {
+    pub fn for_each_parallel(
+        &mut self,
+        ops: &[Op],
+        work: impl Fn(&mut Editor, Op) -> Result + Sync,
+    ) -> Result {
         in_parallel(&mut self.workspace.ed, ops, |workspace, op| work(&mut workspace.ed, op))
     }
 }
 
 /// Gives each op a workspace of its own, and replays their diagnostics in order.
-pub(crate) fn in_parallel(ed: &mut Editor, ops: &[Op], work: impl Fn(&mut Workspace, Op) -> Result + Sync) -> Result {
+pub(crate) fn in_parallel(
+    ed: &mut Editor,
+    ops: &[Op],
+    work: impl Fn(&mut Workspace, Op) -> Result + Sync,
+) -> Result {
     let outcomes = parallel::map(ops, |&op| {
         let mut workspace = Workspace::default();
         let failure = work(&mut workspace, op).err();

@@ -34,7 +34,10 @@ impl Candidate<'_> {
             Self::Canonical(rule) => (rule.apply)(ed, op),
             Self::Added(entry) => (entry.apply)(ed, op),
         };
-        debug_assert!(result.is_some() || ed.edit_count() == edits, "a pattern for {op:?} edited, then gave up");
+        debug_assert!(
+            result.is_some() || ed.edit_count() == edits,
+            "a pattern for {op:?} edited, then gave up"
+        );
         result
     }
 
@@ -75,7 +78,8 @@ impl<'a> RuleSet<'a> {
         benefit: u16,
         apply: impl Fn(&mut Editor, Op) -> Option<()> + Sync + 'a,
     ) -> Self {
-        let entries = root.into().map_or(&mut self.for_any_op, |root| self.by_root.entry(root).or_default());
+        let entries =
+            root.into().map_or(&mut self.for_any_op, |root| self.by_root.entry(root).or_default());
         entries.push(Entry { benefit, apply: Box::new(apply) });
         self
     }
@@ -83,7 +87,8 @@ impl<'a> RuleSet<'a> {
     /// The patterns to try on a kind of op, in order.
     pub(crate) fn candidates(&self, kind: OpKind) -> Vec<Candidate<'_>> {
         let has_canonical = self.canonical.is_some_and(|wanted| wanted(kind));
-        let canonical = kind.info().canonical_rules.iter().filter(|_| has_canonical).map(Candidate::Canonical);
+        let canonical =
+            kind.info().canonical_rules.iter().filter(|_| has_canonical).map(Candidate::Canonical);
         let added = self.by_root.get(&kind).into_iter().flatten().chain(&self.for_any_op);
         let mut all: Vec<_> = canonical.chain(added.map(Candidate::Added)).collect();
         all.sort_by_key(|candidate| Reverse(candidate.benefit()));

@@ -8,7 +8,9 @@ pub static SYNTAX: DialectSyntax = DialectSyntax {
     dialect: "builtin",
     op: |kind| match kind {
         builtin::Module => Some(OpSyntax { parse: parse_module, print: print_module }),
-        builtin::UnrealizedConversionCast => Some(OpSyntax { parse: parse_cast, print: print_cast }),
+        builtin::UnrealizedConversionCast => {
+            Some(OpSyntax { parse: parse_cast, print: print_cast })
+        }
         _ => None,
     },
     ..DialectSyntax::DEFAULT

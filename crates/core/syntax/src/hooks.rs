@@ -42,7 +42,8 @@ static REGISTERED: [OnceLock<&'static DialectSyntax>; 64] = [const { OnceLock::n
 
 /// Makes a dialect's syntax known. Doing it again is harmless.
 pub fn register(syntax: &'static DialectSyntax) {
-    let is_stored = |slot: &OnceLock<&DialectSyntax>| slot.get_or_init(|| syntax).dialect == syntax.dialect;
+    let is_stored =
+        |slot: &OnceLock<&DialectSyntax>| slot.get_or_init(|| syntax).dialect == syntax.dialect;
     assert!(REGISTERED.iter().any(is_stored), "too many dialects");
 }
 
@@ -57,5 +58,9 @@ pub(crate) fn of_op(kind: OpKind) -> Option<OpSyntax> {
 
 /// The dialect whose ops need no prefix directly inside an op of this kind.
 pub(crate) fn default_dialect(kind: OpKind) -> &'static str {
-    if kind == tfmill_ir::builtin::Module { "builtin" } else { kind.info().tag("default_dialect").unwrap_or("") }
+    if kind == tfmill_ir::builtin::Module {
+        "builtin"
+    } else {
+        kind.info().tag("default_dialect").unwrap_or("")
+    }
 }

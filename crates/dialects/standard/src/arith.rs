@@ -4,13 +4,23 @@ use std::borrow::Cow;
 
 use tfmill_ir::schema::Inlining;
 use tfmill_ir::{
-    Attr, AttrKind, Dialect, Editor, Folded, Loc, NewOp, Op, Result, Sign, Tensor, Type, TypeKind, Value, ensure, sym,
+    Attr, AttrKind, Dialect, Editor, Folded, Loc, NewOp, Op, Result, Sign, Tensor, Type, TypeKind,
+    Value, ensure, sym,
 };
 use tfmill_syntax::{DialectSyntax, OpSyntax, Parser, Printer};
 
 macro_rules! binary {
     ($constraint:literal, $words:literal) => {
-        concat!("(lhs: ", $constraint, ", rhs: ", $constraint, ") -> (result: ", $constraint, ") pure binary ", $words)
+        concat!(
+            "(lhs: ",
+            $constraint,
+            ", rhs: ",
+            $constraint,
+            ") -> (result: ",
+            $constraint,
+            ") pure binary ",
+            $words
+        )
     };
 }
 
@@ -43,7 +53,9 @@ pub static DIALECT: Dialect = Dialect {
     },
     verifiers: &[&[(Constant, verify_constant)]],
     folders: &[&[(IndexCast, fold_index_cast)]],
-    materialize_constant: |ed, value, ty, loc| can_hold(value, ty).then(|| constant(ed, loc, value).def()).flatten(),
+    materialize_constant: |ed, value, ty, loc| {
+        can_hold(value, ty).then(|| constant(ed, loc, value).def()).flatten()
+    },
     inlining: Some(Inlining::ALWAYS),
     ..Dialect::DEFAULT
 };
@@ -53,7 +65,10 @@ pub static SYNTAX: DialectSyntax = DialectSyntax {
     op: |kind| match kind {
         Constant => Some(OpSyntax { parse: parse_constant, print: print_constant }),
         IndexCast => Some(crate::tensor::CAST_SYNTAX),
-        _ => kind.info().has_tag("binary").then_some(OpSyntax { parse: parse_binary, print: print_binary }),
+        _ => kind
+            .info()
+            .has_tag("binary")
+            .then_some(OpSyntax { parse: parse_binary, print: print_binary }),
     },
     result_name: Some(constant_name),
     ..DialectSyntax::DEFAULT
@@ -66,18 +81,27 @@ pub fn constant(ed: &mut Editor, loc: Loc, value: Attr) -> Value {
 
 /// Whether an `arith.constant` of type `ty` can hold `value`.
 pub fn can_hold(value: Attr, ty: Type) -> bool {
-    value.ty() == Some(ty) && !matches!(ty.kind(), TypeKind::Int { sign: Sign::Signed | Sign::Unsigned, .. })
+    value.ty() == Some(ty)
+        && !matches!(ty.kind(), TypeKind::Int { sign: Sign::Signed | Sign::Unsigned, .. })
 }
 
 fn verify_constant(op: Op) -> Result {
     let Some(value) = op.attr(sym!("value")) else { return Ok(()) };
-    ensure!(op, value.ty() == Some(op.ty()), "failed to verify that all of {{value, result}} have same type");
+    ensure!(
+        op,
+        value.ty() == Some(op.ty()),
+        "failed to verify that all of {{value, result}} have same type"
+    );
     ensure!(op, can_hold(value, op.ty()), "integer return type must be signless");
     Ok(())
 }
 
 fn verify_same_type(op: Op) -> Result {
-    ensure!(op, op.operands().types().all(|ty| ty == op.ty()), "requires the same type for all operands and results");
+    ensure!(
+        op,
+        op.operands().types().all(|ty| ty == op.ty()),
+        "requires the same type for all operands and results"
+    );
     Ok(())
 }
 
@@ -86,7 +110,9 @@ fn elements(value: Value) -> Option<Tensor> {
     let (attr, storage) = (value.constant()?, value.ty().storage()?);
     match *attr.kind() {
         AttrKind::Int { value, .. } => Some(Tensor::from_ints(storage, &[], [value])),
-        AttrKind::Float { .. } if storage.is_float() => Some(Tensor::from_floats(storage, &[], attr.as_float())),
+        AttrKind::Float { .. } if storage.is_float() => {
+            Some(Tensor::from_floats(storage, &[], attr.as_float()))
+        }
         _ => attr.as_tensor(),
     }
 }
@@ -103,7 +129,9 @@ fn fold_binary(_: &mut Editor, op: Op) -> Option<Folded> {
     if is_stored_as_bits {
         return None;
     }
-    if identity.is_some_and(|identity| rhs.splat_value().map(f64::to_bits) == Some(identity.to_bits())) {
+    if identity
+        .is_some_and(|identity| rhs.splat_value().map(f64::to_bits) == Some(identity.to_bits()))
+    {
         return Some(op.operand(0).into());
     }
     let lhs = elements(op.operand(0))?;
@@ -145,16 +173,26 @@ fn folded_constant(ty: Type, scalars: Vec<Attr>) -> Option<Folded> {
     let Some(shape) = ty.shape() else { return scalars.first().map(|&scalar| scalar.into()) };
     let (storage, length) = (ty.storage()?, [scalars.len() as i64]);
     let flat = match storage.is_float() {
-        true => Tensor::from_floats(storage, &length, scalars.iter().filter_map(|scalar| scalar.as_float())),
-        false => Tensor::from_ints(storage, &length, scalars.iter().filter_map(|scalar| scalar.as_int())),
+        true => Tensor::from_floats(
+            storage,
+            &length,
+            scalars.iter().filter_map(|scalar| scalar.as_float()),
+        ),
+        false => {
+            Tensor::from_ints(storage, &length, scalars.iter().filter_map(|scalar| scalar.as_int()))
+        }
     };
     Some(Attr::dense(ty, flat.reshaped(shape).or_else(|| flat.splat_to(shape))?).into())
 }
 
 fn fold_index_cast(_: &mut Editor, op: Op) -> Option<Folded> {
-    let source = elements(op.operand(0)).filter(|_| op.operand(0).ty().shape() == op.ty().shape())?;
+    let source =
+        elements(op.operand(0)).filter(|_| op.operand(0).ty().shape() == op.ty().shape())?;
     let values = source.to_ints().filter(|_| op.operand(0).ty().element() != Type::i1())?;
-    folded_constant(op.ty(), values.into_iter().map(|value| Attr::int(value, op.ty().element())).collect())
+    folded_constant(
+        op.ty(),
+        values.into_iter().map(|value| Attr::int(value, op.ty().element())).collect(),
+    )
 }
 
 /// `%true`, `%c3_i32`, `%c3` for an index, and `%cst` for anything else.
@@ -172,7 +210,8 @@ fn constant_name(op: Op) -> Option<Cow<'static, str>> {
 fn parse_constant(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
     p.optional_attrs(op)?;
     let (start, value) = (p.offset(), p.attr()?);
-    op.results.push(value.ty().ok_or_else(|| p.op_error(start, "invalid kind of attribute specified"))?);
+    op.results
+        .push(value.ty().ok_or_else(|| p.op_error(start, "invalid kind of attribute specified"))?);
     op.set_attr(sym!("value"), value);
     Ok(())
 }

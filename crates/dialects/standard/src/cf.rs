@@ -1,7 +1,9 @@
 //! The `cf` dialect: branches between blocks.
 
 use tfmill_ir::schema::Inlining;
-use tfmill_ir::{Attr, Block, Dialect, Editor, Loc, NewOp, Op, Point, Result, Type, Value, ensure, rule, sym};
+use tfmill_ir::{
+    Attr, Block, Dialect, Editor, Loc, NewOp, Op, Point, Result, Type, Value, ensure, rule, sym,
+};
 use tfmill_syntax::{DialectSyntax, OpSyntax, Parser, Printer};
 
 tfmill_ir::ops! { slot 3;
@@ -33,23 +35,42 @@ pub fn branch(ed: &mut Editor, loc: Loc, (block, values): Edge<'_>) -> Op {
     Branch.at(loc).successor(block).operands(values.iter().copied()).create(ed)
 }
 
-pub fn cond_branch(ed: &mut Editor, loc: Loc, condition: Value, if_true: Edge<'_>, if_false: Edge<'_>) -> Op {
-    let sizes = Attr::dense_array(Type::i32(), &[1, if_true.1.len() as i64, if_false.1.len() as i64]);
+pub fn cond_branch(
+    ed: &mut Editor,
+    loc: Loc,
+    condition: Value,
+    if_true: Edge<'_>,
+    if_false: Edge<'_>,
+) -> Op {
+    let sizes =
+        Attr::dense_array(Type::i32(), &[1, if_true.1.len() as i64, if_false.1.len() as i64]);
     let op = CondBranch.at(loc).operand(condition).operands([if_true.1, if_false.1].concat());
-    op.successor(if_true.0).successor(if_false.0).attr(sym!("operandSegmentSizes"), sizes).create(ed)
+    op.successor(if_true.0)
+        .successor(if_false.0)
+        .attr(sym!("operandSegmentSizes"), sizes)
+        .create(ed)
 }
 
 fn edges(op: Op) -> impl Iterator<Item = (Block, tfmill_ir::Values)> {
     let first_group = usize::from(op.is(CondBranch));
-    op.successors().enumerate().map(move |(index, block)| (block, op.operand_group(first_group + index)))
+    op.successors()
+        .enumerate()
+        .map(move |(index, block)| (block, op.operand_group(first_group + index)))
 }
 
 fn verify_branch(op: Op) -> Result {
     for (index, (block, values)) in edges(op).enumerate() {
         let (given, taken) = (values.len(), block.argument_count());
-        ensure!(op, given == taken, "branch has {given} operands for successor #{index}, but target block has {taken}");
-        if let Some(wrong) = values.types().zip(block.arguments().types()).position(|(a, b)| a != b) {
-            return Err(op.bare_error(format_args!("type mismatch for bb argument #{wrong} of successor #{index}")));
+        ensure!(
+            op,
+            given == taken,
+            "branch has {given} operands for successor #{index}, but target block has {taken}"
+        );
+        if let Some(wrong) = values.types().zip(block.arguments().types()).position(|(a, b)| a != b)
+        {
+            return Err(op.bare_error(format_args!(
+                "type mismatch for bb argument #{wrong} of successor #{index}"
+            )));
         }
     }
     Ok(())
@@ -58,7 +79,8 @@ fn verify_branch(op: Op) -> Result {
 /// A block that only this branch reaches joins the block before it.
 fn merge_with_only_successor(ed: &mut Editor, op: Op) -> Option<()> {
     let (block, (target, values)) = (op.block()?, edges(op).next()?);
-    let mut arrivals = block.region()?.blocks().flat_map(Block::successors).filter(|&other| other == target);
+    let mut arrivals =
+        block.region()?.blocks().flat_map(Block::successors).filter(|&other| other == target);
     let values = values.to_vec();
     let passes_own_argument = values.iter().any(|value| value.argument_of() == Some(target));
     (target != block && arrivals.nth(1).is_none() && !passes_own_argument).then_some(())?;
@@ -70,7 +92,11 @@ fn merge_with_only_successor(ed: &mut Editor, op: Op) -> Option<()> {
 /// A condition that is constant, or whose two edges are the same, needs no test.
 fn decide_branch(ed: &mut Editor, op: Op) -> Option<()> {
     let edges: Vec<_> = edges(op).map(|(block, values)| (block, values.to_vec())).collect();
-    let known = op.operand(0).constant().and_then(Attr::as_bool).or((edges[0] == edges[1]).then_some(true))?;
+    let known = op
+        .operand(0)
+        .constant()
+        .and_then(Attr::as_bool)
+        .or((edges[0] == edges[1]).then_some(true))?;
     let (block, values) = &edges[usize::from(!known)];
     branch(ed, op.loc(), (*block, values));
     ed.erase(op);

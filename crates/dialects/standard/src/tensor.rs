@@ -1,7 +1,9 @@
 //! The `tensor` dialect: casts between shapes, and reading one element.
 
 use tfmill_ir::schema::Inlining;
-use tfmill_ir::{DYNAMIC, Dialect, Editor, Folded, NewOp, Op, Result, Type, ensure, rule, shapes_compatible};
+use tfmill_ir::{
+    DYNAMIC, Dialect, Editor, Folded, NewOp, Op, Result, Type, ensure, rule, shapes_compatible,
+};
 use tfmill_syntax::{DialectSyntax, OpSyntax, Parser, Printer};
 
 tfmill_ir::ops! { slot 4;
@@ -16,7 +18,9 @@ pub static DIALECT: Dialect = Dialect {
     verifiers: &[&[(Cast, verify_cast), (Extract, verify_extract)]],
     folders: &[&[(Cast, fold_cast), (Extract, fold_extract)]],
     canonical_rules: &[&[rule(Cast, skip_inner_cast)]],
-    materialize_constant: |ed, value, ty, loc| (crate::arith::DIALECT.materialize_constant)(ed, value, ty, loc),
+    materialize_constant: |ed, value, ty, loc| {
+        (crate::arith::DIALECT.materialize_constant)(ed, value, ty, loc)
+    },
     inlining: Some(Inlining::ALWAYS),
     ..Dialect::DEFAULT
 };
@@ -51,15 +55,28 @@ pub const CAST_SYNTAX: OpSyntax = OpSyntax {
 
 fn verify_cast(op: Op) -> Result {
     let (from, to) = (op.operand(0).ty(), op.ty());
-    let is_compatible = from.element() == to.element() && shapes_compatible(from.shape(), to.shape());
-    ensure!(op, is_compatible, "operand type '{from}' and result type '{to}' are cast incompatible");
+    let is_compatible =
+        from.element() == to.element() && shapes_compatible(from.shape(), to.shape());
+    ensure!(
+        op,
+        is_compatible,
+        "operand type '{from}' and result type '{to}' are cast incompatible"
+    );
     Ok(())
 }
 
 fn verify_extract(op: Op) -> Result {
     let tensor = op.operand(0).ty();
-    ensure!(op, op.ty() == tensor.element(), "failed to verify that result type matches element type of tensor");
-    ensure!(op, tensor.rank() == Some(op.operand_count() - 1), "incorrect number of indices for extract_element");
+    ensure!(
+        op,
+        op.ty() == tensor.element(),
+        "failed to verify that result type matches element type of tensor"
+    );
+    ensure!(
+        op,
+        tensor.rank() == Some(op.operand_count() - 1),
+        "incorrect number of indices for extract_element"
+    );
     Ok(())
 }
 
@@ -71,10 +88,14 @@ fn fold_extract(_: &mut Editor, op: Op) -> Option<Folded> {
     let tensor = op.operand(0).constant_tensor()?;
     let mut position = 0;
     for (index, &size) in op.operands().skip(1).zip(tensor.shape()).filter(|_| !tensor.is_splat()) {
-        position = position * size + index.constant()?.as_int().filter(|index| (0..size).contains(index))?;
+        position = position * size
+            + index.constant()?.as_int().filter(|index| (0..size).contains(index))?;
     }
     let scalar = match op.ty().is_float() {
-        true => tfmill_ir::Attr::float(tensor.float_at(position as usize).filter(|_| tensor.dtype().is_float())?, op.ty()),
+        true => tfmill_ir::Attr::float(
+            tensor.float_at(position as usize).filter(|_| tensor.dtype().is_float())?,
+            op.ty(),
+        ),
         false => tfmill_ir::Attr::int(tensor.int_at(position as usize)?, op.ty()),
     };
     Some(scalar.into())

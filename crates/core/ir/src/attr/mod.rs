@@ -185,6 +185,12 @@ conversions! {
 
 /// Reading attributes. Each `as_` method gives `None` for another kind.
 impl Attr {
+    /// A small number for hashing and for indexing side tables. It varies between runs.
+    #[inline]
+    pub fn id(self) -> u32 {
+        self.0.get()
+    }
+
     #[inline]
     pub fn kind(self) -> &'static AttrKind<'static> {
         ATTRS.get(self.0)

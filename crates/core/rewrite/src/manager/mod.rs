@@ -20,8 +20,12 @@ impl Registry {
 
     pub fn find(&self, name: &str) -> Result<&'static Pass, PipelineError> {
         self.passes().find(|pass| pass.name == name).ok_or_else(|| {
-            let hint = nearest(name, self.passes().map(|pass| pass.name)).map(|near| format!("; did you mean '{near}'?"));
-            PipelineError(format!("'{name}' does not refer to a registered pass or pass pipeline{}", hint.unwrap_or_default()))
+            let hint = nearest(name, self.passes().map(|pass| pass.name))
+                .map(|near| format!("; did you mean '{near}'?"));
+            PipelineError(format!(
+                "'{name}' does not refer to a registered pass or pass pipeline{}",
+                hint.unwrap_or_default()
+            ))
         })
     }
 }
@@ -51,7 +55,10 @@ pub struct Pipeline {
 }
 
 enum Step {
-    Pass { pass: &'static Pass, options: Vec<(&'static str, String)> },
+    Pass {
+        pass: &'static Pass,
+        options: Vec<(&'static str, String)>,
+    },
     /// Runs on the ops directly inside.
     Nested(Pipeline),
 }
@@ -72,7 +79,8 @@ impl Pipeline {
         if let Body::Expand(expand) = pass.body {
             let workspace = &mut Workspace::default();
             let cx = PassContext { workspace, pass, given: &options, registry: self.registry };
-            return self.append_text(&expand(&cx).map_err(|error| PipelineError(error.message.clone()))?);
+            return self
+                .append_text(&expand(&cx).map_err(|error| PipelineError(error.message.clone()))?);
         }
         let pipeline = match pass.anchor {
             Some(anchor) if anchor != self.anchor && self.anchor != "any" => self.nested(anchor),

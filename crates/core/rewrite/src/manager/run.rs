@@ -54,7 +54,12 @@ impl Pipeline {
         (succeeded, diagnostics.filter(|diagnostic| !diagnostic.is_silent()).collect())
     }
 
-    pub(crate) fn run_on_each(&self, ed: &mut Editor, ops: &[Op], options: &RunOptions<'_>) -> Result {
+    pub(crate) fn run_on_each(
+        &self,
+        ed: &mut Editor,
+        ops: &[Op],
+        options: &RunOptions<'_>,
+    ) -> Result {
         in_parallel(ed, ops, |workspace, op| self.run_on(workspace, op, options))
     }
 
@@ -63,11 +68,16 @@ impl Pipeline {
             let edits = workspace.ed.edit_count();
             match step {
                 Step::Pass { pass, options: given } => {
-                    run_pass(&mut PassContext { workspace, pass, given, registry: self.registry }, op, options)?;
+                    run_pass(
+                        &mut PassContext { workspace, pass, given, registry: self.registry },
+                        op,
+                        options,
+                    )?;
                 }
                 Step::Nested(nested) => {
                     let children = op.regions().flat_map(|region| region.ops());
-                    let children: Vec<Op> = children.filter(|&child| nested.runs_on(child)).collect();
+                    let children: Vec<Op> =
+                        children.filter(|&child| nested.runs_on(child)).collect();
                     nested.run_on_each(&mut workspace.ed, &children, options)?;
                 }
             }
@@ -85,7 +95,8 @@ impl Pipeline {
 
 fn run_pass(cx: &mut PassContext<'_>, op: Op, options: &RunOptions<'_>) -> Result {
     let (pass, edits) = (cx.pass, cx.edit_count());
-    let (Body::Run(run), true) = (pass.body, pass.anchor.is_none_or(|anchor| anchor == op.name())) else {
+    let (Body::Run(run), true) = (pass.body, pass.anchor.is_none_or(|anchor| anchor == op.name()))
+    else {
         return Ok(());
     };
     if options.print_before {

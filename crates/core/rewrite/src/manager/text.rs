@@ -38,12 +38,17 @@ impl Pipeline {
 }
 
 /// Reads `a=1 flag b={x y}`.
-pub(super) fn options(pass: &'static Pass, text: &str) -> Result<Vec<(&'static str, String)>, PipelineError> {
+pub(super) fn options(
+    pass: &'static Pass,
+    text: &str,
+) -> Result<Vec<(&'static str, String)>, PipelineError> {
     let read = |item: &str| {
         let (name, value) = item.split_once('=').unwrap_or((item, ""));
         let known = pass.options.iter().map(|option| option.name);
         let name = known.clone().find(|&known| known == name).ok_or_else(|| {
-            let hint = nearest(name, known).map(|near| format!("; did you mean '{near}'?")).unwrap_or_default();
+            let hint = nearest(name, known)
+                .map(|near| format!("; did you mean '{near}'?"))
+                .unwrap_or_default();
             PipelineError(format!("{} has no such option {name}{hint}", pass.name))
         })?;
         Ok((name, unwrap(value).to_owned()))
@@ -54,7 +59,10 @@ pub(super) fn options(pass: &'static Pass, text: &str) -> Result<Vec<(&'static s
 /// Takes off one pair of braces or quotes.
 fn unwrap(text: &str) -> &str {
     let pairs = [('{', '}'), ('"', '"'), ('\'', '\'')];
-    pairs.into_iter().find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(text)
+    pairs
+        .into_iter()
+        .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close))
+        .unwrap_or(text)
 }
 
 /// The non-empty parts between separators that are outside brackets and quotes.
@@ -71,5 +79,9 @@ fn split(text: &str, is_separator: fn(char) -> bool) -> Result<Vec<&str>, Pipeli
         false
     });
     let parts = parts.map(str::trim).filter(|part| !part.is_empty()).collect();
-    if depth == 0 { Ok(parts) } else { Err(PipelineError(format!("unbalanced brackets in the pipeline '{text}'"))) }
+    if depth == 0 {
+        Ok(parts)
+    } else {
+        Err(PipelineError(format!("unbalanced brackets in the pipeline '{text}'")))
+    }
 }

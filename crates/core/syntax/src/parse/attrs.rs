@@ -98,11 +98,18 @@ impl Parser<'_> {
         let mut seen = HashSet::default();
         let repeat = entries.iter().position(|entry| !seen.insert(entry.0)).unwrap_or_default();
         let name = entries[repeat].0;
-        Err(self.error_at(starts[repeat], format_args!("duplicate key '{name}' in dictionary attribute")))
+        Err(self.error_at(
+            starts[repeat],
+            format_args!("duplicate key '{name}' in dictionary attribute"),
+        ))
     }
 
     fn attr_name(&mut self) -> Result<Name> {
-        let name = if self.at(b'"') { Some(self.quoted_name()?) } else { self.optional_keyword().map(Name::new) };
+        let name = if self.at(b'"') {
+            Some(self.quoted_name()?)
+        } else {
+            self.optional_keyword().map(Name::new)
+        };
         match name {
             Some(name) if name.is_empty() => Err(self.error("expected valid attribute name")),
             Some(name) => Ok(name),
@@ -159,11 +166,16 @@ impl Parser<'_> {
     fn number_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
         let start = self.pos;
         let number = self.signed_number();
-        let (number, is_negative) = number.ok_or_else(|| self.missing("expected constant integer or floating point value"))?;
+        let (number, is_negative) = number
+            .ok_or_else(|| self.missing("expected constant integer or floating point value"))?;
         let is_float = matches!(number, Number::Float(_));
-        let ty = self.optional_type(ty)?.unwrap_or_else(if is_float { Type::f64 } else { Type::i64 });
+        let ty =
+            self.optional_type(ty)?.unwrap_or_else(if is_float { Type::f64 } else { Type::i64 });
         if let Some(kind) = ty.float_kind() {
-            return Ok(Attr::new(AttrKind::Float { bits: self.float_bits(number, is_negative, kind, start)?, ty }));
+            return Ok(Attr::new(AttrKind::Float {
+                bits: self.float_bits(number, is_negative, kind, start)?,
+                ty,
+            }));
         }
         if is_float {
             return Err(self.error("floating point value not valid for specified type"));
@@ -172,23 +184,46 @@ impl Parser<'_> {
             return Err(self.error_at(start, "integer literal not valid for specified type"));
         }
         if is_negative && ty.is_unsigned() {
-            return Err(self.error_at(start, "negative integer literal not valid for unsigned integer type"));
+            return Err(self
+                .error_at(start, "negative integer literal not valid for unsigned integer type"));
         }
         let value = integer_of(number, is_negative, ty);
-        Ok(Attr::int(value.ok_or_else(|| self.error_at(start, "integer constant out of range for attribute"))?, ty))
+        Ok(Attr::int(
+            value.ok_or_else(|| {
+                self.error_at(start, "integer constant out of range for attribute")
+            })?,
+            ty,
+        ))
     }
 
-    pub(super) fn float_bits(&self, number: Number<'_>, is_negative: bool, kind: FloatKind, offset: usize) -> Result<u64> {
+    pub(super) fn float_bits(
+        &self,
+        number: Number<'_>,
+        is_negative: bool,
+        kind: FloatKind,
+        offset: usize,
+    ) -> Result<u64> {
         let problem = match number {
             Number::Float(text) => {
-                let value: f64 = str::from_utf8(text).ok().and_then(|text| text.parse().ok()).unwrap_or(f64::NAN);
+                let value: f64 = str::from_utf8(text)
+                    .ok()
+                    .and_then(|text| text.parse().ok())
+                    .unwrap_or(f64::NAN);
                 return Ok(kind.encode(if is_negative { -value } else { value }));
             }
             Number::Decimal(_) => {
-                let error = self.error_at(offset, "unexpected decimal integer literal for a floating point value");
-                return Err(error.with_note(self.loc_at(offset), "add a trailing dot to make the literal a float"));
+                let error = self.error_at(
+                    offset,
+                    "unexpected decimal integer literal for a floating point value",
+                );
+                return Err(error.with_note(
+                    self.loc_at(offset),
+                    "add a trailing dot to make the literal a float",
+                ));
             }
-            Number::Hex(_) if is_negative => "hexadecimal float literal should not have a leading minus",
+            Number::Hex(_) if is_negative => {
+                "hexadecimal float literal should not have a leading minus"
+            }
             Number::Hex(_) => match number.magnitude() {
                 Some(bits) if bits.checked_shr(kind.width()).unwrap_or(0) == 0 => return Ok(bits),
                 _ => "hexadecimal float constant out of range for type",
@@ -202,7 +237,10 @@ impl Parser<'_> {
         self.expect_or(b'<', "expected '<' after 'array'")?;
         let (start, element) = (self.pos, self.ty()?);
         if !element.is_int() && !element.is_float() {
-            return Err(self.error_at(start, format_args!("expected integer or float type, got: '{element}'")));
+            return Err(self.error_at(
+                start,
+                format_args!("expected integer or float type, got: '{element}'"),
+            ));
         }
         let item = |p: &mut Self| match *p.attr_of_type(element)?.kind() {
             AttrKind::Int { value, ty } if ty == element => Ok(value),

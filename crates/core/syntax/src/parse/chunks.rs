@@ -33,7 +33,10 @@ impl Parser<'_> {
         if self.may_split && self.rest().starts_with(FUNCTION) {
             self.may_split = false;
             let start = self.pos;
-            if self.rest().len() > CHUNK_BYTES && self.values.is_empty() && parallel::thread_count() > 1 {
+            if self.rest().len() > CHUNK_BYTES
+                && self.values.is_empty()
+                && parallel::thread_count() > 1
+            {
                 self.parse_in_chunks(block);
             }
             if self.pos > start {
@@ -50,7 +53,11 @@ impl Parser<'_> {
         }
         let (text, file, options, aliases) = (self.text, self.file, self.options, &self.aliases);
         let depth = self.depth;
-        let new_parser = || Parser { aliases: aliases.clone(), may_split: false, ..Parser::new(text, file, options) };
+        let new_parser = || Parser {
+            aliases: aliases.clone(),
+            may_split: false,
+            ..Parser::new(text, file, options)
+        };
         let parsed = parallel::map_with(&chunks, new_parser, |parser, chunk| {
             parser.depth = depth;
             let parsed = parser.chunk(chunk);
@@ -74,10 +81,13 @@ impl Parser<'_> {
         let finder = memmem::Finder::new(&pattern);
         let mut chunks = Vec::new();
         let (mut start, mut line) = (self.pos, self.line);
-        while let Some(found) = self.text.get(start + CHUNK_BYTES..).and_then(|tail| finder.find(tail)) {
+        while let Some(found) =
+            self.text.get(start + CHUNK_BYTES..).and_then(|tail| finder.find(tail))
+        {
             let end = start + CHUNK_BYTES + found + 1 + indent.len();
             chunks.push(Chunk { start, end, line });
-            line = line.wrapping_add(memchr::memchr_iter(b'\n', &self.text[start..end]).count() as u32);
+            line = line
+                .wrapping_add(memchr::memchr_iter(b'\n', &self.text[start..end]).count() as u32);
             start = end;
         }
         chunks.push(Chunk { start, end: self.text.len(), line });
@@ -85,14 +95,20 @@ impl Parser<'_> {
     }
 
     fn chunk(&mut self, chunk: &Chunk) -> Option<Parsed> {
-        let line_start = memchr::memrchr(b'\n', &self.text[..chunk.start]).map_or(0, |newline| newline + 1);
+        let line_start =
+            memchr::memrchr(b'\n', &self.text[..chunk.start]).map_or(0, |newline| newline + 1);
         (self.pos, self.line, self.line_start) = (chunk.start, chunk.line, line_start);
         let ops = self.ed.new_block();
         while self.pos < chunk.end && !matches!(self.peek(), b'}' | b'{' | b'#' | b'!' | b'^') {
             self.op(ops).ok()?;
         }
-        let is_self_contained = self.values.is_empty() && ops.ops().all(|op| op.successors().len() == 0);
+        let is_self_contained =
+            self.values.is_empty() && ops.ops().all(|op| op.successors().len() == 0);
         let late_locations = std::mem::take(&mut self.late_locations);
-        is_self_contained.then_some(Parsed { ops, late_locations, stop: (self.pos, self.line, self.line_start) })
+        is_self_contained.then_some(Parsed {
+            ops,
+            late_locations,
+            stop: (self.pos, self.line, self.line_start),
+        })
     }
 }

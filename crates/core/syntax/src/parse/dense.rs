@@ -43,8 +43,10 @@ impl<'a> Parser<'a> {
         self.expect(b'>')?;
         let ty = self.elements_type(ty)?;
         let (count, rank) = (i64::from(!indices.scalars.is_empty()), ty.rank().unwrap_or(0) as i64);
-        let indices_shape = indices.shape.clone().unwrap_or_else(|| Shape::from_slice(&[count, rank]));
-        let values_shape = values.shape.clone().unwrap_or_else(|| Shape::from_slice(&indices_shape[..1]));
+        let indices_shape =
+            indices.shape.clone().unwrap_or_else(|| Shape::from_slice(&[count, rank]));
+        let values_shape =
+            values.shape.clone().unwrap_or_else(|| Shape::from_slice(&indices_shape[..1]));
         let indices = self.constant(indices, Type::tensor(&indices_shape, Type::i64()))?;
         let values = self.constant(values, ty.with_shape(&values_shape))?;
         Ok(Attr::new(AttrKind::Sparse { ty, indices, values }))
@@ -90,7 +92,9 @@ impl<'a> Parser<'a> {
                 _ => self.element(scalars).map(|()| Shape::new())?,
             };
             if *inner.get_or_insert_with(|| shape.clone()) != shape {
-                return Err(self.error("invalid tensor literal; ranks are not consistent between elements"));
+                return Err(
+                    self.error("invalid tensor literal; ranks are not consistent between elements")
+                );
             }
             count += 1;
         }
@@ -128,7 +132,9 @@ impl<'a> Parser<'a> {
     fn constant(&self, literal: Literal<'a>, ty: Type) -> Result<Attr> {
         let fail = |problem: &dyn std::fmt::Display| self.error_at(literal.start, problem);
         let (shape, element) = (ty.shape().unwrap_or_default(), ty.element());
-        let dtype = ty.storage().ok_or_else(|| fail(&format_args!("constants of '{element}' are not supported")))?;
+        let dtype = ty
+            .storage()
+            .ok_or_else(|| fail(&format_args!("constants of '{element}' are not supported")))?;
         match (&literal.shape, &literal.scalars[..]) {
             (Some(written), _) if written[..] != *shape => {
                 return Err(fail(&format_args!(
@@ -136,10 +142,14 @@ impl<'a> Parser<'a> {
                 )));
             }
             (None, []) if ty.element_count() != Some(0) => {
-                return Err(fail(&format_args!("parsed zero elements, but type ('{ty}') expected at least 1")));
+                return Err(fail(&format_args!(
+                    "parsed zero elements, but type ('{ty}') expected at least 1"
+                )));
             }
             (None, [Scalar::String(hex)]) if dtype != DType::String => {
-                return from_hex(hex, ty, dtype).map(|tensor| Attr::dense(ty, tensor)).map_err(|problem| fail(&problem));
+                return from_hex(hex, ty, dtype)
+                    .map(|tensor| Attr::dense(ty, tensor))
+                    .map_err(|problem| fail(&problem));
             }
             _ => {}
         }
@@ -168,19 +178,30 @@ impl<'a> Parser<'a> {
         let mut bytes = Vec::with_capacity(literal.scalars.len() * width);
         for scalar in &literal.scalars {
             let bits = match (scalar, part.float_kind()) {
-                (&Scalar::Number(number, minus), Some(kind)) => self.float_bits(number, minus, kind, literal.start)?,
+                (&Scalar::Number(number, minus), Some(kind)) => {
+                    self.float_bits(number, minus, kind, literal.start)?
+                }
                 (_, Some(_)) => return Err(fail("expected floating-point elements")),
-                (Scalar::Number(Number::Float(_), _), _) => return Err(fail("expected integer elements, but parsed floating-point")),
+                (Scalar::Number(Number::Float(_), _), _) => {
+                    return Err(fail("expected integer elements, but parsed floating-point"));
+                }
                 (Scalar::Number(_, true), _) if part.is_unsigned() => {
-                    return Err(fail("expected unsigned integer elements, but parsed negative value"));
+                    return Err(fail(
+                        "expected unsigned integer elements, but parsed negative value",
+                    ));
                 }
                 (&Scalar::Number(number, minus), _) => {
-                    let value = integer_of(number, minus, part).ok_or_else(|| fail("integer constant out of range for type"))?;
+                    let value = integer_of(number, minus, part)
+                        .ok_or_else(|| fail("integer constant out of range for type"))?;
                     if dtype == DType::Bool { value as u64 & 1 } else { value as u64 }
                 }
                 (&Scalar::Bool(value), _) if dtype == DType::Bool => value.into(),
-                (Scalar::Bool(_), _) => return Err(fail("expected i1 type for 'true' or 'false' values")),
-                (Scalar::String(_), _) => return Err(fail("expected integer elements, but parsed a string")),
+                (Scalar::Bool(_), _) => {
+                    return Err(fail("expected i1 type for 'true' or 'false' values"));
+                }
+                (Scalar::String(_), _) => {
+                    return Err(fail("expected integer elements, but parsed a string"));
+                }
             };
             bytes.extend_from_slice(&bits.to_le_bytes()[..width]);
         }
@@ -200,7 +221,9 @@ fn from_hex(text: &[u8], ty: Type, dtype: DType) -> Result<Tensor, String> {
         }
         (DType::Bool, ..) => return Err(wrong_size()),
         (DType::I8, Some(width @ 1..8), _) => {
-            bytes.iter_mut().for_each(|byte| *byte = ((*byte << (8 - width)) as i8 >> (8 - width)) as u8);
+            bytes
+                .iter_mut()
+                .for_each(|byte| *byte = ((*byte << (8 - width)) as i8 >> (8 - width)) as u8);
         }
         _ => {}
     }

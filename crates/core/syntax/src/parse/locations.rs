@@ -35,14 +35,20 @@ impl Parser<'_> {
         self.expect_or(b'(', "expected '(' in location")?;
         let is_late = self.at(b'#') && !self.aliases.attrs.contains_key(self.peek_sigil_name()?);
         let offset = self.pos;
-        let trailing = if is_late { self.sigil_name().map(|_| Trailing::Late(offset))? } else { Trailing::Known(self.loc()?) };
+        let trailing = if is_late {
+            self.sigil_name().map(|_| Trailing::Late(offset))?
+        } else {
+            Trailing::Known(self.loc()?)
+        };
         self.expect_or(b')', "expected ')' in location")?;
         Ok(Some(trailing))
     }
 
     pub(super) fn apply_loc(&mut self, owner: Owner, trailing: Trailing) {
         match (trailing, owner) {
-            (Trailing::Late(offset), _) => self.late_locations.push(Late { owner, offset, is_shared: false }),
+            (Trailing::Late(offset), _) => {
+                self.late_locations.push(Late { owner, offset, is_shared: false })
+            }
             (Trailing::Known(loc), Owner::Op(op)) => self.ed.set_loc(op, loc),
             (Trailing::Known(loc), Owner::Argument(value)) => self.ed.set_argument_loc(value, loc),
         }
@@ -52,10 +58,14 @@ impl Parser<'_> {
         for Late { owner, offset, is_shared } in std::mem::take(&mut self.late_locations) {
             self.pos = offset;
             let alias = self.aliases.attrs.get(self.peek_sigil_name()?);
-            let &(attr, _) = alias.ok_or_else(|| self.error("operation location alias was never defined"))?;
+            let &(attr, _) =
+                alias.ok_or_else(|| self.error("operation location alias was never defined"))?;
             let loc = self.as_location(attr)?;
             if let (Owner::Op(op), true) = (owner, is_shared) {
-                [op.parent(), op.next()].into_iter().flatten().for_each(|op| self.ed.set_loc(op, loc));
+                [op.parent(), op.next()]
+                    .into_iter()
+                    .flatten()
+                    .for_each(|op| self.ed.set_loc(op, loc));
             }
             self.apply_loc(owner, Trailing::Known(loc));
         }
@@ -63,7 +73,8 @@ impl Parser<'_> {
     }
 
     fn as_location(&self, attr: Attr) -> Result<Loc> {
-        attr.as_loc().ok_or_else(|| self.error(format_args!("expected location, but found '{attr}'")))
+        attr.as_loc()
+            .ok_or_else(|| self.error(format_args!("expected location, but found '{attr}'")))
     }
 
     pub(super) fn parenthesized_loc(&mut self) -> Result<Loc> {

@@ -16,8 +16,8 @@ mod types;
 pub use names::Operand;
 pub use regions::Argument;
 use tfmill_ir::{
-    Attr, Block, Diagnostic, Dict, Editor, HashMap, Loc, MAX_NESTING, Name, Op, OpKind, Point, Result, Type,
-    builtin,
+    Attr, Block, Diagnostic, Dict, Editor, HashMap, Loc, MAX_NESTING, Name, Op, OpKind, Point,
+    Result, Type, builtin,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -94,7 +94,11 @@ pub fn parse_attr(text: &str) -> Result<Attr> {
 fn parse_whole<'a, T>(text: &'a str, item: fn(&mut Parser<'a>) -> Result<T>) -> Result<T> {
     let mut parser = Parser::new(text.as_bytes(), Name::new("-"), ParseOptions::default());
     let parsed = item(&mut parser)?;
-    if parser.pos < text.len() { Err(parser.error("found trailing characters")) } else { Ok(parsed) }
+    if parser.pos < text.len() {
+        Err(parser.error("found trailing characters"))
+    } else {
+        Ok(parsed)
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -143,12 +147,22 @@ impl<'a> Parser<'a> {
         let (start, is_type) = (self.pos, self.at(b'!'));
         let what = if is_type { "type" } else { "attribute" };
         let name = self.sigil_name()?;
-        let is_taken = if is_type { self.aliases.types.contains_key(name) } else { self.aliases.attrs.contains_key(name) };
+        let is_taken = if is_type {
+            self.aliases.types.contains_key(name)
+        } else {
+            self.aliases.attrs.contains_key(name)
+        };
         if is_taken {
-            return Err(self.error_at(start, format_args!("redefinition of {what} alias id '{}'", name.escape_ascii())));
+            return Err(self.error_at(
+                start,
+                format_args!("redefinition of {what} alias id '{}'", name.escape_ascii()),
+            ));
         }
         if name.contains(&b'.') {
-            return Err(self.error_at(start, format_args!("{what} names with a '.' are reserved for dialect-defined names")));
+            return Err(self.error_at(
+                start,
+                format_args!("{what} names with a '.' are reserved for dialect-defined names"),
+            ));
         }
         self.expect_or(b'=', &format!("expected '=' in {what} alias definition"))?;
         self.aliases.deepest = 0;
@@ -164,7 +178,8 @@ impl<'a> Parser<'a> {
 
     /// `{-# ... #-}` holds resource blobs and reproducer settings, which are not kept.
     fn skip_file_metadata(&mut self) -> Result {
-        let length = memchr::memmem::find(self.rest(), b"#-}").ok_or_else(|| self.error("expected '#-}'"))?;
+        let length = memchr::memmem::find(self.rest(), b"#-}")
+            .ok_or_else(|| self.error("expected '#-}'"))?;
         self.advance_over_lines(length + 3);
         Ok(())
     }

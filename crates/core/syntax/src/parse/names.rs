@@ -57,13 +57,17 @@ impl<'a> ValueNames<'a> {
     #[inline(always)]
     fn stem_index(&self, stem: &[u8]) -> Option<usize> {
         // Stems are a few bytes long, too short for a call to `memcmp` to pay.
-        self.counted.iter().position(|(known, _)| known.len() == stem.len() && known.iter().eq(stem))
+        self.counted
+            .iter()
+            .position(|(known, _)| known.len() == stem.len() && known.iter().eq(stem))
     }
 
     #[inline]
     fn get(&self, name: &[u8]) -> Option<Group> {
-        let counted = split_counter(name).and_then(|(stem, counter)| *self.counted[self.stem_index(stem)?].1.get(counter)?);
-        counted.or_else(|| if self.others.is_empty() { None } else { self.others.get(name).copied() })
+        let counted = split_counter(name)
+            .and_then(|(stem, counter)| *self.counted[self.stem_index(stem)?].1.get(counter)?);
+        counted
+            .or_else(|| if self.others.is_empty() { None } else { self.others.get(name).copied() })
     }
 
     #[inline]
@@ -84,7 +88,8 @@ impl<'a> ValueNames<'a> {
         })?;
         let groups = &mut self.counted[index].1;
         if counter >= groups.len() {
-            (counter < 4 * self.defined.len() + MAX_JUMP).then(|| groups.resize(counter + 64, None))?;
+            (counter < 4 * self.defined.len() + MAX_JUMP)
+                .then(|| groups.resize(counter + 64, None))?;
         }
         groups[counter] = Some(group);
         Some(Place::Counted { stem: index as u32, counter: counter as u32 })
@@ -97,7 +102,9 @@ impl<'a> ValueNames<'a> {
     pub fn leave_scope(&mut self, scope: usize) {
         for place in self.defined.drain(scope..) {
             match place {
-                Place::Counted { stem, counter } => self.counted[stem as usize].1[counter as usize] = None,
+                Place::Counted { stem, counter } => {
+                    self.counted[stem as usize].1[counter as usize] = None
+                }
                 Place::Other(name) => _ = self.others.remove(name),
             }
         }
@@ -116,7 +123,8 @@ impl<'a> Parser<'a> {
         }
         let mut operand = Operand { offset: self.pos, name: self.sigil_name()?, member: 0 };
         if self.at(b'#') && self.byte(self.pos + 1).is_ascii_digit() {
-            let member = Number::Decimal(self.sigil_name()?).magnitude().and_then(|n| n.try_into().ok());
+            let member =
+                Number::Decimal(self.sigil_name()?).magnitude().and_then(|n| n.try_into().ok());
             operand.member = member.ok_or_else(|| self.error("invalid SSA value result number"))?;
         }
         Ok(operand)
@@ -139,11 +147,20 @@ impl<'a> Parser<'a> {
     }
 
     /// Looks up `operands`, which must have `types`, and adds them to `op`.
-    pub fn add_operands(&mut self, op: &mut NewOp, operands: &[Operand<'a>], types: &[Type]) -> Result {
+    pub fn add_operands(
+        &mut self,
+        op: &mut NewOp,
+        operands: &[Operand<'a>],
+        types: &[Type],
+    ) -> Result {
         if operands.len() != types.len() {
             let (found, wanted) = (operands.len(), types.len());
-            let message = format_args!("number of operands and types do not match: got {found} operands and {wanted} types");
-            return Err(self.op_error(operands.first().map_or(self.pos, |first| first.offset), message));
+            let message = format_args!(
+                "number of operands and types do not match: got {found} operands and {wanted} types"
+            );
+            return Err(
+                self.op_error(operands.first().map_or(self.pos, |first| first.offset), message)
+            );
         }
         for (&operand, &ty) in operands.iter().zip(types) {
             op.operands.push(self.resolve(operand, ty)?);
@@ -155,21 +172,28 @@ impl<'a> Parser<'a> {
     pub fn resolve(&mut self, operand: Operand<'a>, ty: Type) -> Result<Value> {
         let value = match self.values.get(operand.name) {
             Some(group) if operand.member == 0 => group.first,
-            Some(group) => member(group, operand.member)
-                .ok_or_else(|| self.error_at(operand.offset, "reference to invalid result number"))?,
+            Some(group) => member(group, operand.member).ok_or_else(|| {
+                self.error_at(operand.offset, "reference to invalid result number")
+            })?,
             None => self.placeholder(operand, ty),
         };
         if value.ty() == ty {
             return Ok(value);
         }
         let (name, prior) = (operand.name.escape_ascii(), value.ty());
-        let message = format!("use of value '%{name}' expects different type than prior uses: '{ty}' vs '{prior}'");
-        Err(self.error_at(operand.offset, message).with_note(self.first_mention(operand, value), "prior use here"))
+        let message = format!(
+            "use of value '%{name}' expects different type than prior uses: '{ty}' vs '{prior}'"
+        );
+        Err(self
+            .error_at(operand.offset, message)
+            .with_note(self.first_mention(operand, value), "prior use here"))
     }
 
     fn first_mention(&self, operand: Operand<'a>, value: Value) -> Loc {
         let mut placeholders = self.values.forward.get(operand.name).into_iter().flatten();
-        placeholders.find(|entry| entry.1 == value).map_or(value.loc(), |entry| self.loc_at(entry.0.offset))
+        placeholders
+            .find(|entry| entry.1 == value)
+            .map_or(value.loc(), |entry| self.loc_at(entry.0.offset))
     }
 
     #[cold]
@@ -189,7 +213,9 @@ impl<'a> Parser<'a> {
     pub(super) fn define(&mut self, name: Operand<'a>, first: Value, count: u32) -> Result {
         if let Some(earlier) = self.values.get(name.name) {
             let message = format!("redefinition of SSA value '%{}'", name.name.escape_ascii());
-            return Err(self.error_at(name.offset, message).with_note(earlier.first.loc(), "previously defined here"));
+            return Err(self
+                .error_at(name.offset, message)
+                .with_note(earlier.first.loc(), "previously defined here"));
         }
         let group = Group { first, count };
         self.values.insert(name.name, group);
@@ -202,9 +228,12 @@ impl<'a> Parser<'a> {
                 .ok_or_else(|| self.error_at(early.offset, "use of undeclared SSA value name"))?;
             if value.ty() != placeholder.ty() {
                 let (text, number) = (name.name.escape_ascii(), early.member);
-                let message = format!("definition of SSA value '%{text}#{number}' has type '{}'", value.ty());
+                let message =
+                    format!("definition of SSA value '%{text}#{number}' has type '{}'", value.ty());
                 let note = format!("previously used here with type '{}'", placeholder.ty());
-                return Err(self.error_at(name.offset, message).with_note(self.loc_at(early.offset), note));
+                return Err(self
+                    .error_at(name.offset, message)
+                    .with_note(self.loc_at(early.offset), note));
             }
             self.ed.replace_all_uses(placeholder, value);
         }

@@ -21,12 +21,18 @@ impl<'a> Parser<'a> {
         if bindings.is_empty() {
             return Ok(());
         }
-        let (defined, bound) = (op.result_count(), bindings.iter().map(|&(_, count)| count as usize).sum::<usize>());
+        let (defined, bound) =
+            (op.result_count(), bindings.iter().map(|&(_, count)| count as usize).sum::<usize>());
         if defined == 0 {
             return Err(self.error_at(start, "cannot name an operation with no results"));
         }
         if defined != bound {
-            return Err(self.error_at(start, format_args!("operation defines {defined} results but was provided {bound} to bind")));
+            return Err(self.error_at(
+                start,
+                format_args!(
+                    "operation defines {defined} results but was provided {bound} to bind"
+                ),
+            ));
         }
         let mut next = 0;
         for &(name, count) in &bindings {
@@ -42,7 +48,12 @@ impl<'a> Parser<'a> {
             let name = self.operand()?;
             let count = if self.eat(b':') { self.integer()? } else { 1 };
             let count = u32::try_from(count).ok().filter(|&count| count > 0);
-            bindings.push((name, count.ok_or_else(|| self.error("expected named operation to have at least 1 result"))?));
+            bindings.push((
+                name,
+                count.ok_or_else(|| {
+                    self.error("expected named operation to have at least 1 result")
+                })?,
+            ));
         }
         self.expect_or(b'=', "expected '=' after SSA name")
     }
@@ -78,11 +89,15 @@ impl<'a> Parser<'a> {
         self.expect_or(b':', "expected ':' followed by operation type")?;
         let type_start = self.pos;
         let signature = self.signature()?.signature();
-        let (inputs, results) = signature.ok_or_else(|| self.error_at(type_start, "expected function type"))?;
+        let (inputs, results) =
+            signature.ok_or_else(|| self.error_at(type_start, "expected function type"))?;
         if inputs.len() != operands.len() {
             let (wanted, found) = (operands.len(), inputs.len());
             let plural = if wanted == 1 { "" } else { "s" };
-            return Err(self.error_at(type_start, format_args!("expected {wanted} operand type{plural} but had {found}")));
+            return Err(self.error_at(
+                type_start,
+                format_args!("expected {wanted} operand type{plural} but had {found}"),
+            ));
         }
         self.add_operands(&mut op, &operands, inputs)?;
         op.results.extend(results.iter().copied());
@@ -92,8 +107,15 @@ impl<'a> Parser<'a> {
     #[inline]
     fn generic_name(&mut self) -> Result<OpKind> {
         let (start, rest) = (self.pos, self.rest());
-        let quoted = rest.iter().skip(1).take(128).position(|&byte| byte == b'"').map(|end| &rest[..end + 2]);
-        if let Some((quoted, &kind)) = quoted.and_then(|quoted| self.seen.kinds.get_key_value(quoted)) {
+        let quoted = rest
+            .iter()
+            .skip(1)
+            .take(128)
+            .position(|&byte| byte == b'"')
+            .map(|end| &rest[..end + 2]);
+        if let Some((quoted, &kind)) =
+            quoted.and_then(|quoted| self.seen.kinds.get_key_value(quoted))
+        {
             self.advance(quoted.len());
             return Ok(kind);
         }
@@ -103,10 +125,13 @@ impl<'a> Parser<'a> {
         }
         let kind = OpKind::named(&name);
         if kind.info().dialect.is_none() && !self.options.allow_unregistered_dialects {
-            let message = format_args!("operation being parsed with an unregistered dialect. {HOW_TO_ALLOW}");
+            let message =
+                format_args!("operation being parsed with an unregistered dialect. {HOW_TO_ALLOW}");
             return Err(self.error(format_args!("{message} with the MLIR tool used")));
         }
-        self.seen.kinds.extend(quoted.filter(|quoted| !quoted.contains(&b'\\')).map(|quoted| (quoted, kind)));
+        self.seen
+            .kinds
+            .extend(quoted.filter(|quoted| !quoted.contains(&b'\\')).map(|quoted| (quoted, kind)));
         Ok(kind)
     }
 
@@ -115,7 +140,9 @@ impl<'a> Parser<'a> {
         let key = (word, self.default_dialect);
         let form = match self.seen.custom_forms.get(&key) {
             Some(&form) => form,
-            None => self.custom_form(word).inspect(|&form| _ = self.seen.custom_forms.insert(key, form))?,
+            None => self
+                .custom_form(word)
+                .inspect(|&form| _ = self.seen.custom_forms.insert(key, form))?,
         };
         let (kind, syntax, default_dialect) = form;
         self.advance(word.len());
@@ -133,7 +160,9 @@ impl<'a> Parser<'a> {
         }
         let name = String::from_utf8_lossy(word);
         let prefixed = |dialect| OpKind::listed(&format!("{dialect}.{name}"));
-        let kind = OpKind::listed(&name).or_else(|| prefixed(self.default_dialect)).or_else(|| prefixed("builtin"));
+        let kind = OpKind::listed(&name)
+            .or_else(|| prefixed(self.default_dialect))
+            .or_else(|| prefixed("builtin"));
         let Some(kind) = kind else {
             return Err(self.error(match name.split_once('.') {
                 Some((dialect, _)) if tfmill_ir::schema::dialect_named(dialect).is_none() => {
@@ -142,7 +171,9 @@ impl<'a> Parser<'a> {
                 _ => format!("custom op '{name}' is unknown"),
             }));
         };
-        let syntax = hooks::of_op(kind).ok_or_else(|| self.error(format_args!("custom op '{name}' has no custom assembly form")))?;
+        let syntax = hooks::of_op(kind).ok_or_else(|| {
+            self.error(format_args!("custom op '{name}' has no custom assembly form"))
+        })?;
         Ok((kind, syntax, hooks::default_dialect(kind)))
     }
 

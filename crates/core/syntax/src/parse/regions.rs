@@ -59,7 +59,8 @@ impl<'a> Parser<'a> {
         if self.at(b'^') && !arguments.is_empty() {
             return Err(self.error("invalid block name in region with named arguments"));
         }
-        let mut block = if self.at(b'^') { self.label(region)? } else { self.ed.add_block(region, []) };
+        let mut block =
+            if self.at(b'^') { self.label(region)? } else { self.ed.add_block(region, []) };
         self.add_arguments(block, arguments)?;
         loop {
             match self.peek() {
@@ -76,7 +77,10 @@ impl<'a> Parser<'a> {
         let (name, block) = (self.peek_sigil_name()?, self.successor()?);
         let labels = &mut self.labels.last_mut().expect("inside a region").0;
         if labels.insert(name, (block, None)).is_some_and(|(_, mention)| mention.is_none()) {
-            return Err(self.error_at(start, format_args!("redefinition of block '^{}'", name.escape_ascii())));
+            return Err(self.error_at(
+                start,
+                format_args!("redefinition of block '^{}'", name.escape_ascii()),
+            ));
         }
         self.ed.move_block(block, region, None);
         if self.at(b'(') {

@@ -92,7 +92,8 @@ impl<'a> Parser<'a> {
                     (self.line, self.line_start) = (self.line.wrapping_add(1), self.pos);
                 }
                 b'/' if self.byte(self.pos + 1) == b'/' => {
-                    self.pos += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
+                    self.pos +=
+                        memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
                 }
                 _ => break,
             }
@@ -145,7 +146,9 @@ impl Parser<'_> {
     #[cold]
     pub fn op_error(&self, offset: usize, message: impl Display) -> Diagnostic {
         match self.custom_op {
-            Some(kind) => self.error_at(offset, format_args!("custom op '{}' {message}", kind.name())),
+            Some(kind) => {
+                self.error_at(offset, format_args!("custom op '{}' {message}", kind.name()))
+            }
             None => self.error_at(offset, message),
         }
     }
@@ -188,7 +191,11 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn expect(&mut self, punctuation: u8) -> Result {
-        if self.eat(punctuation) { Ok(()) } else { Err(self.missing(format_args!("expected '{}'", punctuation as char))) }
+        if self.eat(punctuation) {
+            Ok(())
+        } else {
+            Err(self.missing(format_args!("expected '{}'", punctuation as char)))
+        }
     }
 
     #[inline(always)]
@@ -217,7 +224,8 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn at_keyword(&self, keyword: &str) -> bool {
-        self.rest().starts_with(keyword.as_bytes()) && !KEYWORD[usize::from(self.byte(self.pos + keyword.len()))]
+        self.rest().starts_with(keyword.as_bytes())
+            && !KEYWORD[usize::from(self.byte(self.pos + keyword.len()))]
     }
 
     #[inline]
@@ -230,7 +238,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expect_keyword(&mut self, keyword: &str) -> Result {
-        if self.eat_keyword(keyword) { Ok(()) } else { Err(self.op_error(self.pos, format_args!("expected '{keyword}'"))) }
+        if self.eat_keyword(keyword) {
+            Ok(())
+        } else {
+            Err(self.op_error(self.pos, format_args!("expected '{keyword}'")))
+        }
     }
 
     pub fn optional_keyword(&mut self) -> Option<&'a str> {
@@ -301,7 +313,9 @@ impl<'a> Parser<'a> {
             return self.quoted_name();
         }
         let name = self.optional_keyword().map(Name::new);
-        name.ok_or_else(|| self.error_at(self.pos - 1, "@ identifier expected to start with letter or '_'"))
+        name.ok_or_else(|| {
+            self.error_at(self.pos - 1, "@ identifier expected to start with letter or '_'")
+        })
     }
 
     pub(super) fn quoted_name(&mut self) -> Result<Name> {
@@ -377,15 +391,20 @@ impl<'a> Parser<'a> {
     pub fn integer(&mut self) -> Result<i64> {
         let start = self.pos;
         let number = self.signed_number().filter(|(number, _)| !matches!(number, Number::Float(_)));
-        let (number, is_negative) = number.ok_or_else(|| self.op_error(start, "expected integer value"))?;
-        let value = number.magnitude().map(|n| if is_negative { -i128::from(n) } else { i128::from(n) });
-        value.and_then(|value| value.try_into().ok()).ok_or_else(|| self.op_error(start, "integer value too large"))
+        let (number, is_negative) =
+            number.ok_or_else(|| self.op_error(start, "expected integer value"))?;
+        let value =
+            number.magnitude().map(|n| if is_negative { -i128::from(n) } else { i128::from(n) });
+        value
+            .and_then(|value| value.try_into().ok())
+            .ok_or_else(|| self.op_error(start, "integer value too large"))
     }
 
     /// A float literal, or the bits of an `f64` in hexadecimal.
     pub fn float(&mut self) -> Result<f64> {
         let start = self.pos;
-        let (number, is_negative) = self.signed_number().ok_or_else(|| self.error("expected floating point literal"))?;
+        let (number, is_negative) =
+            self.signed_number().ok_or_else(|| self.error("expected floating point literal"))?;
         self.float_bits(number, is_negative, tfmill_ir::FloatKind::F64, start).map(f64::from_bits)
     }
 
@@ -407,7 +426,8 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        let inside = self.text.get(start + 1..end - 1).ok_or_else(|| self.missing("expected '<'"))?;
+        let inside =
+            self.text.get(start + 1..end - 1).ok_or_else(|| self.missing("expected '<'"))?;
         self.advance_over_lines(end - start);
         Ok(inside)
     }

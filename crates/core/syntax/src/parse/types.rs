@@ -40,7 +40,9 @@ impl<'a> Parser<'a> {
     fn tensor_text(&self) -> Option<&'a [u8]> {
         let rest = self.rest();
         let mut depth = 1;
-        for (offset, byte) in rest.strip_prefix(b"tensor<")?.iter().take(LONGEST_REMEMBERED).enumerate() {
+        for (offset, byte) in
+            rest.strip_prefix(b"tensor<")?.iter().take(LONGEST_REMEMBERED).enumerate()
+        {
             match byte {
                 b'>' if depth == 1 => return Some(&rest[.."tensor<".len() + offset + 1]),
                 b'>' => depth -= 1,
@@ -82,7 +84,10 @@ impl<'a> Parser<'a> {
     pub fn at_type(&self) -> bool {
         let word = self.peek_word();
         matches!(self.peek(), b'(' | b'!')
-            || matches!(word, b"tensor" | b"memref" | b"vector" | b"tuple" | b"complex" | b"index" | b"none")
+            || matches!(
+                word,
+                b"tensor" | b"memref" | b"vector" | b"tuple" | b"complex" | b"index" | b"none"
+            )
             || integer_type(word).is_some()
             || FloatKind::from_name(word).is_some()
     }
@@ -111,7 +116,10 @@ impl<'a> Parser<'a> {
                 (_, Some((sign, Some(width @ ..=WIDEST_INTEGER)))) => {
                     Ok(Type::new(TypeKind::Int { width: width as u32, sign }))
                 }
-                _ => Err(self.error_at(start, format_args!("integer bitwidth is limited to {WIDEST_INTEGER} bits"))),
+                _ => Err(self.error_at(
+                    start,
+                    format_args!("integer bitwidth is limited to {WIDEST_INTEGER} bits"),
+                )),
             },
         }
     }
@@ -132,7 +140,10 @@ impl<'a> Parser<'a> {
         let encoding = if self.eat(b',') { Some(self.attr()?) } else { None };
         self.expect_or(b'>', "expected '>' in tensor type")?;
         use TypeKind::{Function, MemRef, None as NoType, Tensor, Tuple};
-        if matches!(element.kind(), Tensor { .. } | MemRef { .. } | Tuple(_) | Function { .. } | NoType) {
+        if matches!(
+            element.kind(),
+            Tensor { .. } | MemRef { .. } | Tuple(_) | Function { .. } | NoType
+        ) {
             return Err(self.error_at(element_start, "invalid tensor element type"));
         }
         if shape.is_none() && encoding.is_some() {
@@ -152,7 +163,8 @@ impl<'a> Parser<'a> {
     fn vector_type(&mut self) -> Result<Type> {
         self.expect_or(b'<', "expected '<' in vector type")?;
         let shape = self.dimensions()?.filter(|shape| shape.iter().all(|&size| size > 0));
-        let shape = shape.ok_or_else(|| self.error("vector types must have positive constant sizes"))?;
+        let shape =
+            shape.ok_or_else(|| self.error("vector types must have positive constant sizes"))?;
         let element = self.ty()?;
         self.expect_or(b'>', "expected '>' in vector type")?;
         Ok(Type::new(TypeKind::Vector { shape: &shape, element }))
@@ -201,7 +213,9 @@ impl<'a> Parser<'a> {
         let start = self.pos;
         match self.dialect_item("type", |syntax| syntax.parse_type)? {
             DialectItem::Parsed(ty) => Ok(ty),
-            DialectItem::Opaque { dialect, text } => Ok(Type::new(TypeKind::Opaque { dialect, text })),
+            DialectItem::Opaque { dialect, text } => {
+                Ok(Type::new(TypeKind::Opaque { dialect, text }))
+            }
             DialectItem::Alias(name) => {
                 let found = self.aliases.types.get(name).copied();
                 let (ty, depth) = found.ok_or_else(|| self.undefined_alias(start, name))?;
@@ -235,26 +249,38 @@ impl<'a> Parser<'a> {
             let custom_op = self.custom_op.take();
             let parsed = hook(syntax)(self, mnemonic)?;
             self.custom_op = custom_op;
-            let unknown = || self.error_at(start, format_args!("unknown {what} `{mnemonic}` in dialect `{dialect}`"));
+            let unknown = || {
+                self.error_at(
+                    start,
+                    format_args!("unknown {what} `{mnemonic}` in dialect `{dialect}`"),
+                )
+            };
             let parsed = parsed.ok_or_else(unknown)?;
             if is_wrapped {
                 self.expect(b'>')?;
             }
             return Ok(DialectItem::Parsed(parsed));
         }
-        let inside = if has_brackets { String::from_utf8_lossy(self.bracketed_text()?) } else { "".into() };
+        let inside =
+            if has_brackets { String::from_utf8_lossy(self.bracketed_text()?) } else { "".into() };
         let text = match mnemonic {
             Some(mnemonic) if has_brackets => format!("{mnemonic}<{inside}>"),
             Some(mnemonic) => mnemonic.to_owned(),
             None => inside.into_owned(),
         };
         if dialect_named(dialect).is_some() {
-            return Err(self.error_at(start, format_args!("dialect '{dialect}' provides no {what} parsing hook")));
+            return Err(self.error_at(
+                start,
+                format_args!("dialect '{dialect}' provides no {what} parsing hook"),
+            ));
         }
         if !self.options.allow_unregistered_dialects {
             let sigil = char::from(self.byte(start));
             let item = format_args!("`{sigil}\"{dialect}\"<\"{text}\">` {what}");
-            return Err(self.error_at(start, format_args!("{item} created with unregistered dialect. {HOW_TO_ALLOW}")));
+            return Err(self.error_at(
+                start,
+                format_args!("{item} created with unregistered dialect. {HOW_TO_ALLOW}"),
+            ));
         }
         Ok(DialectItem::Opaque { dialect: Name::new(dialect), text: Name::new(&text) })
     }

@@ -44,7 +44,8 @@ pub(super) fn assign(root: Op, options: &PrintOptions, style: &mut Style) -> Vec
     }
     let mut finder = Finder { found: Vec::new(), index: HashMap::default(), options: *options };
     finder.op(root);
-    let mut aliases: Vec<Alias> = finder.found.into_iter().filter(|alias| !alias.name.is_empty()).collect();
+    let mut aliases: Vec<Alias> =
+        finder.found.into_iter().filter(|alias| !alias.name.is_empty()).collect();
     aliases.sort_by(|a, b| (a.depth, &a.name).cmp(&(b.depth, &b.name)));
     let mut counts: HashMap<String, usize> = HashMap::default();
     for alias in &mut aliases {
@@ -103,12 +104,18 @@ impl Finder {
         let fresh = self.found.len();
         let index = *self.index.entry(item).or_insert(fresh);
         if index == fresh {
-            self.found.push(Alias { item, name: stem(item).to_owned(), depth: 0, is_deferred: may_defer });
+            self.found.push(Alias {
+                item,
+                name: stem(item).to_owned(),
+                depth: 0,
+                is_deferred: may_defer,
+            });
         } else if may_defer || !std::mem::take(&mut self.found[index].is_deferred) {
             return self.found[index].depth;
         }
         let parts = if level < MAX_NESTING / 2 { parts(item) } else { Vec::new() };
-        let deepest = parts.into_iter().map(|part| self.visit(part, may_defer, level + 1)).max().unwrap_or(0);
+        let deepest =
+            parts.into_iter().map(|part| self.visit(part, may_defer, level + 1)).max().unwrap_or(0);
         let alias = &mut self.found[index];
         alias.depth = deepest + usize::from(deepest > 0 || !alias.name.is_empty());
         alias.depth
@@ -119,7 +126,9 @@ fn stem(item: Item) -> &'static str {
     match item {
         Item::Loc(_) => "#loc",
         Item::Attr(attr) if matches!(attr.kind(), AttrKind::AffineMap(_)) => "#map",
-        Item::Type(ty) if matches!(ty.kind(), TypeKind::Tuple(all) if all.len() > LONGEST_PLAIN_TUPLE) => "!tuple",
+        Item::Type(ty) if matches!(ty.kind(), TypeKind::Tuple(all) if all.len() > LONGEST_PLAIN_TUPLE) => {
+            "!tuple"
+        }
         _ => "",
     }
 }
@@ -129,23 +138,28 @@ fn parts(item: Item) -> Vec<Item> {
     let attrs = |attrs: &[Attr]| attrs.iter().copied().map(Item::Attr).collect();
     match item {
         Item::Attr(attr) => {
-            let mut parts: Vec<Item> = attr.as_type().or(attr.ty()).map(Item::Type).into_iter().collect();
+            let mut parts: Vec<Item> =
+                attr.as_type().or(attr.ty()).map(Item::Type).into_iter().collect();
             attr.for_each_child(|child| parts.push(Item::Attr(child)));
             parts
         }
         Item::Type(ty) => match *ty.kind() {
             TypeKind::Tuple(members) => types(members),
             TypeKind::Function { inputs, results } => types(&[inputs, results].concat()),
-            TypeKind::MemRef { attrs: params, .. } | TypeKind::Dialect { params, .. } => attrs(params),
+            TypeKind::MemRef { attrs: params, .. } | TypeKind::Dialect { params, .. } => {
+                attrs(params)
+            }
             TypeKind::Tensor { encoding, .. } => attrs(encoding.as_slice()),
             _ => Vec::new(),
         },
         Item::Loc(loc) => match loc.kind() {
             LocKind::Name { child, .. } if child != Loc::UNKNOWN => vec![Item::Loc(child)],
             LocKind::CallSite { callee, caller } => vec![Item::Loc(callee), Item::Loc(caller)],
-            LocKind::Fused { parts, metadata } => {
-                metadata.map(Item::Attr).into_iter().chain(parts.iter().copied().map(Item::Loc)).collect()
-            }
+            LocKind::Fused { parts, metadata } => metadata
+                .map(Item::Attr)
+                .into_iter()
+                .chain(parts.iter().copied().map(Item::Loc))
+                .collect(),
             _ => Vec::new(),
         },
     }

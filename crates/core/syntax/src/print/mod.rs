@@ -31,23 +31,40 @@ pub struct PrintOptions {
 /// Writes `op` and all that it contains.
 pub fn print_op(op: Op, options: &PrintOptions, out: &mut (dyn Write + Send)) -> io::Result<()> {
     let is_whole_file = !options.local_scope && op.parent().is_none();
-    let mut style = Style { elide_above: options.elide_above, hex_above: options.hex_above, ..Style::default() };
-    let definitions = if is_whole_file { aliases::assign(op, options, &mut style) } else { Vec::new() };
+    let mut style = Style {
+        elide_above: options.elide_above,
+        hex_above: options.hex_above,
+        ..Style::default()
+    };
+    let definitions =
+        if is_whole_file { aliases::assign(op, options, &mut style) } else { Vec::new() };
     let output = Mutex::new(Output::new(out));
-    let shared = Shared { options: *options, style, names: Names::new(op, options.generic), output: &output };
+    let shared = Shared {
+        options: *options,
+        style,
+        names: Names::new(op, options.generic),
+        output: &output,
+    };
 
     let mut printer = Printer::new(&shared, true);
-    definitions.iter().filter(|alias| !alias.is_deferred).for_each(|alias| alias.define(&mut printer.text));
+    definitions
+        .iter()
+        .filter(|alias| !alias.is_deferred)
+        .for_each(|alias| alias.define(&mut printer.text));
     printer.op(op);
     printer.str(if is_whole_file { "\n" } else { "" });
-    definitions.iter().filter(|alias| alias.is_deferred).for_each(|alias| alias.define(&mut printer.text));
+    definitions
+        .iter()
+        .filter(|alias| alias.is_deferred)
+        .for_each(|alias| alias.define(&mut printer.text));
     printer.flush();
     output::lock(&output).finish()
 }
 
 /// The op in its usual form, or in generic form if it is not valid.
 pub fn to_text(op: Op) -> String {
-    let options = PrintOptions { generic: !tfmill_ir::verify(op).is_empty(), ..PrintOptions::default() };
+    let options =
+        PrintOptions { generic: !tfmill_ir::verify(op).is_empty(), ..PrintOptions::default() };
     let mut text = Vec::new();
     print_op(op, &options, &mut text).expect("writing to memory");
     String::from_utf8_lossy(&text).into_owned()
@@ -121,7 +138,11 @@ impl<'a> Printer<'a> {
 
     /// Each item, with `", "` between.
     #[inline]
-    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) -> &mut Self {
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T),
+    ) -> &mut Self {
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
                 self.str(", ");
@@ -146,7 +167,10 @@ impl<'a> Printer<'a> {
     }
 
     /// What follows an arrow: one type alone, or any other number in parentheses.
-    pub fn result_types(&mut self, types: impl ExactSizeIterator<Item = Type> + Clone) -> &mut Self {
+    pub fn result_types(
+        &mut self,
+        types: impl ExactSizeIterator<Item = Type> + Clone,
+    ) -> &mut Self {
         match types.clone().next() {
             Some(only) if types.len() == 1 && only.signature().is_none() => self.ty(only),
             _ => self.str("(").types(types).str(")"),
@@ -170,7 +194,11 @@ impl<'a> Printer<'a> {
 
     /// ` %a, %b : i32, f32`, or nothing for no values.
     pub fn typed_operands(&mut self, values: Values) -> &mut Self {
-        if values.is_empty() { self } else { self.str(" ").values(values.clone()).str(" : ").types(values.types()) }
+        if values.is_empty() {
+            self
+        } else {
+            self.str(" ").values(values.clone()).str(" : ").types(values.types())
+        }
     }
 
     /// ` {...}` of all attributes but the `elided`, or nothing if there are none.

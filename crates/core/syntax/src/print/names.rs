@@ -38,7 +38,12 @@ impl Names {
     pub fn new(root: Op, is_generic: bool) -> Self {
         let stems = ["", "", "arg"].map(Cow::Borrowed).to_vec();
         let mut namer = Namer {
-            names: Self { values: Vec::new(), stems, blocks: HashMap::default(), sizes: HashMap::default() },
+            names: Self {
+                values: Vec::new(),
+                stems,
+                blocks: HashMap::default(),
+                sizes: HashMap::default(),
+            },
             is_generic,
             next: Counters::default(),
             stem_ids: HashMap::default(),
@@ -49,7 +54,11 @@ impl Names {
             hooks: HashMap::default(),
         };
         // An op is printed with the names that it has in its function.
-        let top = root.ancestors().find(|op| op.has(Traits::ISOLATED)).or(root.ancestors().last()).unwrap_or(root);
+        let top = root
+            .ancestors()
+            .find(|op| op.has(Traits::ISOLATED))
+            .or(root.ancestors().last())
+            .unwrap_or(root);
         namer.results(top);
         namer.regions(top);
         namer.names
@@ -94,7 +103,9 @@ impl Names {
         let mut names = op.results().map(|result| self.of(result)).peekable();
         while let Some(first) = names.next() {
             self.write(text, first);
-            let members = std::iter::from_fn(|| names.next_if(|name| name.member != ABSENT && name.member > 0));
+            let members = std::iter::from_fn(|| {
+                names.next_if(|name| name.member != ABSENT && name.member > 0)
+            });
             if let Some(last) = members.last() {
                 text.str(":").int(last.member + 1);
             }
@@ -147,7 +158,11 @@ impl Namer {
                 self.names.blocks.insert(block, number);
             }
             for argument in block.arguments() {
-                let (stem, counter) = if number == 0 { (ARGUMENT, &mut self.next.argument) } else { (PLAIN, &mut self.next.value) };
+                let (stem, counter) = if number == 0 {
+                    (ARGUMENT, &mut self.next.argument)
+                } else {
+                    (PLAIN, &mut self.next.value)
+                };
                 let number = std::mem::replace(counter, *counter + 1);
                 self.set(argument, ValueName { stem, number, member: ABSENT });
             }
@@ -182,7 +197,10 @@ impl Namer {
             }
             return true;
         }
-        let hook = self.hooks.entry(info.kind).or_insert_with(|| hooks::of_dialect(info.dialect_name)?.result_name);
+        let hook = self
+            .hooks
+            .entry(info.kind)
+            .or_insert_with(|| hooks::of_dialect(info.dialect_name)?.result_name);
         hook.and_then(|hook| hook(op)).map(|name| self.name_group(op.results(), name)).is_some()
     }
 
@@ -200,7 +218,8 @@ impl Namer {
             let suffix = self.next.suffix;
             self.next.suffix += 1;
             let mut lookalikes = self.suffixed_stems.get(&stem).into_iter().flatten();
-            let is_free = !lookalikes.any(|&(own, other)| own == suffix && self.taken[other as usize]);
+            let is_free =
+                !lookalikes.any(|&(own, other)| own == suffix && self.taken[other as usize]);
             self.suffix_owners.truncate(suffix as usize);
             self.suffix_owners.push(if is_free { stem } else { 0 });
             if is_free {
@@ -212,7 +231,8 @@ impl Namer {
     /// Whether a stem such as `x_1` is already in use as `x` with a suffix.
     fn was_generated(&self, stem: u32) -> bool {
         split_suffix(&self.names.stems[stem as usize]).is_some_and(|(base, suffix)| {
-            suffix < self.next.suffix && self.stem_ids.get(base) == self.suffix_owners.get(suffix as usize)
+            suffix < self.next.suffix
+                && self.stem_ids.get(base) == self.suffix_owners.get(suffix as usize)
         })
     }
 
@@ -235,7 +255,10 @@ impl Namer {
     fn group(&mut self, values: tfmill_ir::Values, stem: u32, number: u32) {
         let is_single = values.len() == 1;
         for (member, value) in (0..).zip(values) {
-            self.set(value, ValueName { stem, number, member: if is_single { ABSENT } else { member } });
+            self.set(
+                value,
+                ValueName { stem, number, member: if is_single { ABSENT } else { member } },
+            );
         }
     }
 

@@ -33,7 +33,8 @@ impl Printer<'_> {
         match form.filter(|_| !self.shared.options.generic) {
             Some(form) => {
                 let info = kind.info();
-                let is_implied = info.dialect_name == self.default_dialect && !info.short_name().contains('.');
+                let is_implied =
+                    info.dialect_name == self.default_dialect && !info.short_name().contains('.');
                 self.str(if is_implied { info.short_name() } else { &info.name });
                 (form.print)(self, op);
             }
@@ -75,7 +76,9 @@ impl Printer<'_> {
         }
         if op.region_count() > 0 {
             write_properties(&mut self.text, info, attrs);
-            self.str(" (").list(op.regions(), |p, region| _ = p.region(region, RegionStyle::GENERIC)).str(")");
+            self.str(" (")
+                .list(op.regions(), |p, region| _ = p.region(region, RegionStyle::GENERIC))
+                .str(")");
             write_discardable(&mut self.text, info, attrs);
         } else if !attrs.is_empty() {
             self.both_dictionaries(info, attrs);
@@ -102,7 +105,10 @@ impl Printer<'_> {
         self.str("{\n");
         for block in region.blocks() {
             let shows_arguments = style.entry_arguments && block.argument_count() > 0;
-            if !block.is_entry() || shows_arguments || (style.empty_block && block.first().is_none()) {
+            if !block.is_entry()
+                || shows_arguments
+                || (style.empty_block && block.first().is_none())
+            {
                 self.block_header(block, predecessors.get(&block).map_or(&[], Vec::as_slice));
             }
             self.indent += 2;
@@ -117,7 +123,9 @@ impl Printer<'_> {
     fn block_header(&mut self, block: Block, predecessors: &[Block]) {
         self.indentation(self.indent).label(block);
         if block.argument_count() > 0 {
-            self.str("(").list(block.arguments(), |p, argument| _ = p.argument(argument, Dict::empty())).str(")");
+            self.str("(")
+                .list(block.arguments(), |p, argument| _ = p.argument(argument, Dict::empty()))
+                .str(")");
         }
         self.str(":");
         match predecessors {
@@ -151,7 +159,9 @@ impl Printer<'_> {
 fn predecessors(region: Region) -> HashMap<Block, Vec<Block>> {
     let mut predecessors: HashMap<Block, Vec<Block>> = HashMap::default();
     for block in region.blocks() {
-        block.successors().for_each(|successor| predecessors.entry(successor).or_default().push(block));
+        block
+            .successors()
+            .for_each(|successor| predecessors.entry(successor).or_default().push(block));
     }
     predecessors
 }

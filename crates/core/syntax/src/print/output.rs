@@ -94,7 +94,8 @@ impl Printer<'_> {
     pub(super) fn op_lines(&mut self, block: Block, end: Option<Op>) {
         let ops = block.ops().take_while(|&op| Some(op) != end);
         let size = |op| self.shared.names.size_of(op);
-        let is_large = self.is_first && block.parent().is_some_and(|parent| size(parent) > 2 * PIECE_OPS);
+        let is_large =
+            self.is_first && block.parent().is_some_and(|parent| size(parent) > 2 * PIECE_OPS);
         if !is_large || parallel::thread_count() == 1 {
             return self.ops_in_turn(ops);
         }
@@ -106,7 +107,9 @@ impl Printer<'_> {
                     self.runs_in_parallel(&std::mem::take(&mut runs));
                     self.op_line(op);
                 }
-                (size, Some((_, count))) if size <= room => (*count, room) = (*count + 1, room - size),
+                (size, Some((_, count))) if size <= room => {
+                    (*count, room) = (*count + 1, room - size)
+                }
                 (size, _) => {
                     runs.push((op, 1));
                     room = PIECE_OPS.saturating_sub(size);
@@ -126,7 +129,9 @@ impl Printer<'_> {
     }
 
     fn runs_in_parallel(&mut self, runs: &[(Op, usize)]) {
-        let ops_of = |(first, count): (Op, usize)| std::iter::successors(Some(first), |op| op.next()).take(count);
+        let ops_of = |(first, count): (Op, usize)| {
+            std::iter::successors(Some(first), |op| op.next()).take(count)
+        };
         if runs.len() < 2 {
             return self.ops_in_turn(runs.iter().copied().flat_map(ops_of));
         }

@@ -2,7 +2,9 @@
 
 use std::ops::Deref;
 
-use tfmill_ir::{Attr, Block, Dict, Editor, Loc, Mapping, Name, Op, Point, Type, Value, Values, Visibility, sym};
+use tfmill_ir::{
+    Attr, Block, Dict, Editor, Loc, Mapping, Name, Op, Point, Type, Value, Values, Visibility, sym,
+};
 
 use super::{Func, Return};
 
@@ -39,7 +41,13 @@ impl Function {
     }
 
     /// A public function at the insertion point, with an empty entry block.
-    pub fn create(ed: &mut Editor, loc: Loc, name: impl Into<Name>, inputs: &[Type], outputs: &[Type]) -> Self {
+    pub fn create(
+        ed: &mut Editor,
+        loc: Loc,
+        name: impl Into<Name>,
+        inputs: &[Type],
+        outputs: &[Type],
+    ) -> Self {
         let op = Func.at(loc).empty_regions(1).attr(sym!("sym_name"), name.into());
         let op = op.attr(sym!("function_type"), Type::function(inputs, outputs)).create(ed);
         ed.add_block(op.region(0), inputs.iter().copied());
@@ -159,7 +167,13 @@ impl Function {
         self.set_all_arg_attrs(ed, &dicts);
     }
 
-    pub fn set_result_attr(self, ed: &mut Editor, index: usize, name: Name, value: impl Into<Attr>) {
+    pub fn set_result_attr(
+        self,
+        ed: &mut Editor,
+        index: usize,
+        name: Name,
+        value: impl Into<Attr>,
+    ) {
         let mut dicts = self.all_result_attrs();
         dicts[index] = dicts[index].with(name, value);
         self.set_all_result_attrs(ed, &dicts);
@@ -170,7 +184,11 @@ impl Function {
         for list in [sym!("arg_attrs"), sym!("res_attrs")] {
             if let Some(dicts) = self.attr(list).and_then(Attr::as_array) {
                 let dicts = dicts.iter().filter_map(|dict| dict.as_dict());
-                self.set_dicts(ed, list, &dicts.map(|dict| dict.filtered(|name, _| keep(name))).collect::<Vec<_>>());
+                self.set_dicts(
+                    ed,
+                    list,
+                    &dicts.map(|dict| dict.filtered(|name, _| keep(name))).collect::<Vec<_>>(),
+                );
             }
         }
     }
@@ -190,7 +208,10 @@ impl Function {
     /// Declares the types that the entry block takes and the first return gives.
     pub fn sync_signature(self, ed: &mut Editor) {
         if self.entry().is_some() {
-            let outputs = self.returns().next().map_or_else(|| self.outputs().to_vec(), |op| op.operands().type_vec());
+            let outputs = self
+                .returns()
+                .next()
+                .map_or_else(|| self.outputs().to_vec(), |op| op.operands().type_vec());
             self.set_signature(ed, &self.arguments().type_vec(), &outputs);
         }
     }

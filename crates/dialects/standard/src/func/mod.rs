@@ -28,7 +28,9 @@ pub static DIALECT: Dialect = Dialect {
         value.as_symbol().map(|_| Constant.at(loc).attr(sym!("value"), value).result(ty).create(ed))
     },
     inlining: Some(Inlining {
-        allows_call: |call, callee| !call.has_attr(sym!("no_inline")) && !callee.has_attr(sym!("no_inline")),
+        allows_call: |call, callee| {
+            !call.has_attr(sym!("no_inline")) && !callee.has_attr(sym!("no_inline"))
+        },
         ..Inlining::ALWAYS
     }),
     ..Dialect::DEFAULT
@@ -48,14 +50,23 @@ pub fn call(
 /// The first place where the values do not have the types, with the type found and the one wanted.
 fn mismatch(values: Values, types: &[Type]) -> Option<(usize, Type, Type)> {
     let mut pairs = values.types().zip(types).enumerate();
-    pairs.find(|(_, (found, wanted))| found != *wanted).map(|(index, (found, &wanted))| (index, found, wanted))
+    pairs
+        .find(|(_, (found, wanted))| found != *wanted)
+        .map(|(index, (found, &wanted))| (index, found, wanted))
 }
 
 fn verify_return(op: Op) -> Result {
     let Some(function) = op.parent().and_then(Function::new) else { return Ok(()) };
     let (found, wanted) = (op.operand_count(), function.outputs().len());
-    ensure!(op, found == wanted, "has {found} operands, but enclosing function (@{}) returns {wanted}", function.name());
-    let Some((index, found, wanted)) = mismatch(op.operands(), function.outputs()) else { return Ok(()) };
+    ensure!(
+        op,
+        found == wanted,
+        "has {found} operands, but enclosing function (@{}) returns {wanted}",
+        function.name()
+    );
+    let Some((index, found, wanted)) = mismatch(op.operands(), function.outputs()) else {
+        return Ok(());
+    };
     Err(op.bare_error(format_args!(
         "type of return operand {index} ('{found}') doesn't match function result type ('{wanted}') in function @{}",
         function.name()
@@ -64,20 +75,33 @@ fn verify_return(op: Op) -> Result {
 
 fn verify_call(op: Op) -> Result {
     let Some(callee) = op.callee().and_then(Function::new) else {
-        let name = op.attr(sym!("callee")).and_then(Attr::as_symbol).map_or("", |name| name.as_str());
+        let name =
+            op.attr(sym!("callee")).and_then(Attr::as_symbol).map_or("", |name| name.as_str());
         return Err(op.error(format_args!("'{name}' does not reference a valid function")));
     };
-    ensure!(op, op.operand_count() == callee.inputs().len(), "incorrect number of operands for callee");
+    ensure!(
+        op,
+        op.operand_count() == callee.inputs().len(),
+        "incorrect number of operands for callee"
+    );
     if let Some((index, found, wanted)) = mismatch(op.operands(), callee.inputs()) {
         return Err(op.error(format_args!(
             "operand type mismatch: expected operand type '{wanted}', but provided '{found}' for operand number {index}"
         )));
     }
-    ensure!(op, op.result_count() == callee.outputs().len(), "incorrect number of results for callee");
+    ensure!(
+        op,
+        op.result_count() == callee.outputs().len(),
+        "incorrect number of results for callee"
+    );
     let Some((index, ..)) = mismatch(op.results(), callee.outputs()) else { return Ok(()) };
-    let quoted = |types: &[Type]| types.iter().map(|ty| format!("'{ty}'")).collect::<Vec<_>>().join(", ");
+    let quoted =
+        |types: &[Type]| types.iter().map(|ty| format!("'{ty}'")).collect::<Vec<_>>().join(", ");
     Err(op
         .error(format_args!("result type mismatch at index {index}"))
-        .with_note(op.loc(), format_args!("      op result types: {}", quoted(&op.results().type_vec())))
+        .with_note(
+            op.loc(),
+            format_args!("      op result types: {}", quoted(&op.results().type_vec())),
+        )
         .with_note(op.loc(), format_args!("function result types: {}", quoted(callee.outputs()))))
 }

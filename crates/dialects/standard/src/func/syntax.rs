@@ -21,7 +21,9 @@ pub static SYNTAX: DialectSyntax = DialectSyntax {
 
 /// `private @name(%a: i32 {attrs}) -> (i32 {attrs}) attributes {...} { ... }`
 pub fn parse_function(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
-    if let Some(visibility) = ["public", "private", "nested"].into_iter().find(|word| p.eat_keyword(word)) {
+    if let Some(visibility) =
+        ["public", "private", "nested"].into_iter().find(|word| p.eat_keyword(word))
+    {
         op.set_attr(sym!("sym_visibility"), visibility.into());
     }
     op.set_attr(sym!("sym_name"), p.symbol_name()?.into());
@@ -30,7 +32,9 @@ pub fn parse_function(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
         if !p.at(b'%') {
             return type_with_attrs(p).and_then(|input| p.skip_location().map(|()| input));
         }
-        p.argument(true).inspect(|&argument| arguments.push(argument)).map(|argument| (argument.ty, argument.attrs))
+        p.argument(true)
+            .inspect(|&argument| arguments.push(argument))
+            .map(|argument| (argument.ty, argument.attrs))
     })?;
     if !arguments.is_empty() && arguments.len() != inputs.len() {
         return Err(p.op_error(p.offset(), "expected SSA identifier"));
@@ -62,7 +66,8 @@ fn type_with_attrs(p: &mut Parser<'_>) -> Result<(Type, Dict)> {
 }
 
 pub fn print_function(p: &mut Printer<'_>, op: Op) {
-    let (inputs, outputs) = op.type_attr(sym!("function_type")).and_then(Type::signature).unwrap_or_default();
+    let (inputs, outputs) =
+        op.type_attr(sym!("function_type")).and_then(Type::signature).unwrap_or_default();
     let body = op.region(0);
     if let Some(visibility) = op.str_attr(sym!("sym_visibility")) {
         p.str(" ").str(visibility);
@@ -79,14 +84,24 @@ pub fn print_function(p: &mut Printer<'_>, op: Op) {
 
     let result_attrs = |index| dict_at(op, sym!("res_attrs"), index);
     match outputs {
-        [] => p,
-        [only] if only.signature().is_none() && result_attrs(0).is_empty() => p.str(" -> ").ty(*only),
+        [] => p.str(""),
+        [only] if only.signature().is_none() && result_attrs(0).is_empty() => {
+            p.str(" -> ").ty(*only)
+        }
         _ => {
-            let print = |p: &mut Printer<'_>, (index, &ty)| _ = p.ty(ty).dict_after(" ", result_attrs(index), &[]);
+            let print = |p: &mut Printer<'_>, (index, &ty)| {
+                _ = p.ty(ty).dict_after(" ", result_attrs(index), &[])
+            };
             p.str(" -> (").list(outputs.iter().enumerate(), print).str(")")
         }
     };
-    let shown = [sym!("sym_name"), sym!("sym_visibility"), sym!("function_type"), sym!("arg_attrs"), sym!("res_attrs")];
+    let shown = [
+        sym!("sym_name"),
+        sym!("sym_visibility"),
+        sym!("function_type"),
+        sym!("arg_attrs"),
+        sym!("res_attrs"),
+    ];
     p.attrs_after_keyword(op, &shown);
     if !body.is_empty() {
         p.str(" ").region(body, RegionStyle::WITHOUT_ARGUMENTS);
@@ -110,7 +125,10 @@ fn parse_call(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
     p.optional_attrs(op)?;
     p.expect(b':')?;
     let start = p.offset();
-    let (inputs, outputs) = p.signature()?.signature().ok_or_else(|| p.op_error(start, "invalid kind of type specified"))?;
+    let (inputs, outputs) = p
+        .signature()?
+        .signature()
+        .ok_or_else(|| p.op_error(start, "invalid kind of type specified"))?;
     op.results.extend_from_slice(outputs);
     p.add_operands(op, &operands, inputs)
 }

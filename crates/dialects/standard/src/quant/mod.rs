@@ -33,7 +33,10 @@ impl Storage {
     }
 
     fn to_attr(self) -> Attr {
-        Attr::dense_array(Type::i64(), &[self.width.into(), self.is_signed.into(), self.min, self.max])
+        Attr::dense_array(
+            Type::i64(),
+            &[self.width.into(), self.is_signed.into(), self.min, self.max],
+        )
     }
 
     fn from_attr(attr: Attr) -> Option<Self> {

@@ -27,7 +27,8 @@ fn parse_storage(p: &mut Parser<'_>) -> Result<Storage> {
     let (start, word) = (p.offset(), p.keyword()?);
     let digits = word.trim_start_matches(['s', 'u', 'i']);
     let width = digits.parse().ok().filter(|width| (1..=32).contains(width) && digits != word);
-    let width = width.ok_or_else(|| p.error_at(start, format_args!("illegal storage type: {word}")))?;
+    let width =
+        width.ok_or_else(|| p.error_at(start, format_args!("illegal storage type: {word}")))?;
     let whole = Storage::new(width, !word.starts_with('u'));
     if !p.eat(b'<') {
         return Ok(whole);
@@ -36,7 +37,9 @@ fn parse_storage(p: &mut Parser<'_>) -> Result<Storage> {
     p.expect(b':')?;
     let max = p.integer()?;
     if min < whole.min || max > whole.max || min >= max {
-        return Err(p.error_at(start, format_args!("illegal storage min and storage max: ({min}:{max})")));
+        return Err(
+            p.error_at(start, format_args!("illegal storage min and storage max: ({min}:{max})"))
+        );
     }
     p.expect(b'>').map(|()| Storage { min, max, ..whole })
 }
@@ -52,7 +55,10 @@ fn parse_uniform(p: &mut Parser<'_>) -> Result<Type> {
     p.expect(b':')?;
     let expressed = parse_expressed(p)?;
     let axis = if p.eat(b':') { Some(p.integer()?) } else { None };
-    let axis = axis.map(usize::try_from).transpose().map_err(|_| p.error("illegal quantized dimension"))?;
+    let axis = axis
+        .map(usize::try_from)
+        .transpose()
+        .map_err(|_| p.error("illegal quantized dimension"))?;
     p.expect(b',')?;
     let pair = |p: &mut Parser<'_>| Ok((p.float()?, if p.eat(b':') { p.integer()? } else { 0 }));
     let pairs = if axis.is_some() { p.delimited(b"{}", pair)? } else { vec![pair(p)?] };
@@ -97,7 +103,8 @@ pub(super) fn print_uniform(w: &mut Writer<'_>, params: &[Attr]) {
         Some(axis) => w.str(":").int(axis).str(", {"),
         None => w.str(", "),
     };
-    for (index, (scale, &zero_point)) in uniform.scales.iter().zip(&uniform.zero_points).enumerate() {
+    for (index, (scale, &zero_point)) in uniform.scales.iter().zip(&uniform.zero_points).enumerate()
+    {
         w.str(if index > 0 { "," } else { "" }).number(scale.to_bits(), Type::f64());
         if zero_point != 0 {
             w.str(":").int(zero_point);
@@ -107,11 +114,19 @@ pub(super) fn print_uniform(w: &mut Writer<'_>, params: &[Attr]) {
 }
 
 pub(super) fn print_any(w: &mut Writer<'_>, params: &[Attr]) {
-    Storage::from_attr(params[0]).into_iter().for_each(|storage| print_storage(w.str("<"), storage));
+    Storage::from_attr(params[0])
+        .into_iter()
+        .for_each(|storage| print_storage(w.str("<"), storage));
     params[1..].iter().for_each(|&expressed| _ = w.str(":").attr(expressed));
     w.str(">");
 }
 
 pub(super) fn print_calibrated(w: &mut Writer<'_>, params: &[Attr]) {
-    w.str("<").attr(params[0]).str("<").attr_without_type(params[1]).str(":").attr_without_type(params[2]).str(">>");
+    w.str("<")
+        .attr(params[0])
+        .str("<")
+        .attr_without_type(params[1])
+        .str(":")
+        .attr_without_type(params[2])
+        .str(">>");
 }

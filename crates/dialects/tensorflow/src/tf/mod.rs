@@ -44,3 +44,10 @@ fn as_elements(value: Attr) -> Option<Attr> {
 fn materialize_constant(ed: &mut Editor, value: Attr, ty: Type, loc: Loc) -> Option<Op> {
     Some(Const.at(loc).attr(sym!("value"), as_elements(value)?).result(ty).create(ed))
 }
+
+/// `tf` ops have only the generic form, but constants print as `%cst`.
+pub(crate) static SYNTAX: tfmill_syntax::DialectSyntax = tfmill_syntax::DialectSyntax {
+    dialect: "tf",
+    result_name: Some(|op| op.is(Const).then_some("cst".into())),
+    ..tfmill_syntax::DialectSyntax::DEFAULT
+};

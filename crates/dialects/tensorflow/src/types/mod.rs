@@ -5,6 +5,7 @@
 mod attrs;
 mod compatible;
 mod data_type;
+pub(crate) mod syntax;
 
 pub use attrs::*;
 pub use compatible::*;

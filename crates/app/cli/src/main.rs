@@ -1,0 +1,70 @@
+//! The `tfmill` command. Under the name of one of TensorFlow's tools, it takes that tool's flags.
+
+mod exit;
+mod opt;
+mod passes;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use exit::Failure;
+
+const USAGE: &str = "\
+tfmill: TensorFlow's graph compiler
+
+  tfmill convert INPUT -o OUTPUT   Convert a model
+  tfmill inspect MODEL             Show a model's signatures, ops and weights
+  tfmill opt [INPUT] [PASSES]      Run passes on MLIR or on a model, as tf-opt does
+  tfmill passes [WORD]             List the passes
+  tfmill --version
+
+Each command has --help.
+";
+
+/// Upstream's tools that are all one pass driver.
+const OPT_TOOLS: &[&str] = &[
+    "tf-opt",
+    "litert-opt",
+    "tf-quant-opt",
+    "stablehlo-quant-opt",
+    "tf-tfrt-opt",
+    "odml-to-stablehlo-opt",
+    "odml-converter",
+    "tac-opt-all-backends",
+];
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let outcome = tfmill_ir::parallel::with_large_stack(|| {
+        tfmill::internal::register_dialects();
+        dispatch(&arguments)
+    });
+    exit::code(outcome.unwrap_or_else(|error| Err(error.into())))
+}
+
+fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
+    let Some((program, arguments)) = arguments.split_first() else {
+        return Err(Failure::usage(USAGE));
+    };
+    let tool = Path::new(program).file_stem().and_then(|name| name.to_str()).unwrap_or_default();
+    if OPT_TOOLS.contains(&tool) {
+        return opt::run(arguments);
+    }
+    let Some((command, arguments)) = arguments.split_first() else {
+        return Err(Failure::usage(USAGE));
+    };
+    match &*command.to_string_lossy() {
+        "opt" => opt::run(arguments),
+        "passes" => passes::run(arguments),
+        "--version" | "-V" => exit::print(format_args!("tfmill {}\n", env!("CARGO_PKG_VERSION"))),
+        "--help" | "-h" | "help" => exit::print(USAGE),
+        other => {
+            let near = tfmill_rewrite::nearest(other, ["convert", "inspect", "opt", "passes"])
+                .unwrap_or_default();
+            Err(Failure::usage(format_args!(
+                "unknown command {other:?}; did you mean '{near}'? See tfmill --help"
+            )))
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Everything that is linked in: the dialects, the evaluator and the passes.
+
+use tfmill_rewrite::Registry;
+
+pub static PASSES: Registry =
+    Registry(&[tfmill_passes_general::PASSES, tfmill_passes_graph::PASSES]);
+
+/// Must run before any IR is made. Running it again is harmless.
+pub fn register_dialects() {
+    tfmill_dialect_standard::register();
+    tfmill_dialect_tensorflow::register();
+    tfmill_kernels::install();
+}

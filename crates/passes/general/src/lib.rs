@@ -1,0 +1,27 @@
+//! Passes that work on any dialect.
+
+mod canonicalize;
+mod cse;
+mod symbol_dce;
+
+use tfmill_rewrite::Pass;
+
+pub static PASSES: &[Pass] = &[canonicalize::PASS, cse::PASS, symbol_dce::PASS];
+
+use tfmill_ir::{Op, Traits};
+
+/// The ops that a pass on `root` can work on independently: its functions, if it holds nothing
+/// but those and other ops without values; otherwise just `root`.
+fn independent_parts(root: Op) -> Vec<Op> {
+    let children = || root.regions().flat_map(|region| region.ops());
+    let is_separate = |op: Op| {
+        op.has(Traits::SYMBOL)
+            && op.result_count() == 0
+            && (op.region_count() == 0 || op.has(Traits::ISOLATED))
+    };
+    if root.has(Traits::SYMBOL_TABLE) && children().all(is_separate) {
+        children().filter(|op| op.region_count() > 0).collect()
+    } else {
+        vec![root]
+    }
+}
