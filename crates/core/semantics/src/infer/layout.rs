@@ -32,7 +32,8 @@ pub fn reshape(facts: &dyn Facts) -> Result<PartialShape> {
     let open = shape.iter().filter(|&&size| size == UNKNOWN).count();
     if open == 0 {
         dims::merge_size(dims::product(input)?, dims::product(&shape)?)?;
-    } else if open == 1 && !input.contains(&UNKNOWN) {
+    } else if open == 1 && (!input.contains(&UNKNOWN) || input.contains(&0) && !shape.contains(&0))
+    {
         // With a zero among the stated sizes, the other sizes decide.
         let is_empty = shape.contains(&0);
         let product = |sizes: &[i64]| {

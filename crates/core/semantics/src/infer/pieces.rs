@@ -97,7 +97,7 @@ pub fn strided_slice(facts: &dyn Facts, masks: SliceMasks) -> Result<PartialShap
     let length = dims::merge_size(facts.length(1)?, facts.length(2)?)?;
     dims::merge_size(length, facts.length(3)?)?;
     let (Some(input), Some(strides)) = (facts.shape(0), facts.ints(3)) else { return Ok(None) };
-    let (begin, end) = (facts.ints(1), facts.ints(2));
+    let (begin, end) = facts.ints(1).zip(facts.ints(2)).unzip();
     Ok(Some(SlicePlan::new(input, begin.as_deref(), end.as_deref(), &strides, masks)?.shape))
 }
 

@@ -1,9 +1,11 @@
 //! The `tf` dialect: one op for each of TensorFlow's, and a few that exist only in MLIR.
 
 pub(crate) mod constraints;
+pub mod meaning;
 #[rustfmt::skip]
 mod ops;
 pub mod registry;
+pub mod shapes;
 
 pub use ops::*;
 use tfmill_ir::{Attr, AttrKind, Dialect, Editor, Loc, Op, Type, Value, sym};
@@ -15,6 +17,7 @@ pub static DIALECT: Dialect = Dialect {
     allows_unknown_ops: true,
     type_constraint: constraints::type_constraint,
     attr_constraint: constraints::attr_constraint,
+    fallback_folder: Some(meaning::fold_constants),
     materialize_constant,
     ..Dialect::DEFAULT
 };

@@ -1,0 +1,208 @@
+//! The `Xla*` ops, whose windows and dimension numbers are XLA's.
+
+use tfmill_ir::{Attr, Op, ensure, sym};
+use tfmill_semantics::{
+    Dims, Facts, Invalid, Padding, PartialShape, Result, Shapes, UNKNOWN, Window, dims, require,
+};
+
+use super::node::{Constants, Node};
+use super::{MISSING_ATTRIBUTE, NOT_MINE};
+use crate::tf;
+
+const NOT_CONSTANT: Invalid = Invalid("a window is not constant");
+const MISMATCH: Invalid = Invalid("the dimension numbers do not fit the operands");
+
+pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
+    node.each(match node.op.kind() {
+        tf::XlaConvV2 => Some(convolution(node)?),
+        tf::XlaGather => Some(gather(node)?),
+        tf::XlaReduceWindow => Some(reduce_window(node)?),
+        tf::XlaSelectAndScatter => node.facts().partial_shape(0),
+        tf::XlaSetDynamicDimensionSize => with_dynamic_size(node)?,
+        tf::XlaDynamicSlice => node.facts().spelled_shape(2)?,
+        _ => return Err(NOT_MINE),
+    })
+}
+
+/// The attribute `dimension_numbers`: a serialized message whose fields are all integers.
+struct DimensionNumbers(Vec<(u32, i64)>);
+
+impl DimensionNumbers {
+    fn of(node: &Node<'_>) -> Result<Self> {
+        let bytes = node.attr(sym!("dimension_numbers"), Attr::as_bytes)?;
+        integer_fields(bytes).map(Self).ok_or(MISSING_ATTRIBUTE)
+    }
+
+    fn all(&self, field: u32) -> Vec<usize> {
+        self.0.iter().filter(|entry| entry.0 == field).map(|entry| entry.1 as usize).collect()
+    }
+
+    fn one(&self, field: u32) -> usize {
+        self.all(field).pop().unwrap_or(0)
+    }
+}
+
+fn integer_fields(mut bytes: &[u8]) -> Option<Vec<(u32, i64)>> {
+    const PACKED: i64 = 2;
+    fn varint(bytes: &mut &[u8]) -> Option<i64> {
+        let digits = bytes.split_off(..=bytes.iter().take(10).position(|byte| *byte < 0x80)?)?;
+        Some(digits.iter().rev().fold(0, |value, byte| value << 7 | i64::from(byte & 0x7f)))
+    }
+    let mut fields = Vec::new();
+    while !bytes.is_empty() {
+        let (key, value) = (varint(&mut bytes)?, varint(&mut bytes)?);
+        let field = (key >> 3) as u32;
+        if key & 7 != PACKED {
+            fields.push((field, value));
+            continue;
+        }
+        let mut packed = bytes.split_off(..value as usize)?;
+        while !packed.is_empty() {
+            fields.push((field, varint(&mut packed)?));
+        }
+    }
+    Some(fields)
+}
+
+/// Field numbers of `ConvolutionDimensionNumbers`.
+mod conv {
+    pub const KERNEL_INPUT_FEATURE: u32 = 3;
+    pub const KERNEL_OUTPUT_FEATURE: u32 = 4;
+    pub const KERNEL_SPATIAL: u32 = 6;
+    pub const INPUT_BATCH: u32 = 7;
+    pub const INPUT_FEATURE: u32 = 8;
+    pub const OUTPUT_BATCH: u32 = 9;
+    pub const OUTPUT_FEATURE: u32 = 10;
+    pub const INPUT_SPATIAL: u32 = 11;
+    pub const OUTPUT_SPATIAL: u32 = 12;
+}
+
+fn size_at(shape: &[i64], axis: usize) -> Result<i64> {
+    shape.get(axis).copied().ok_or(MISMATCH)
+}
+
+/// The operands that hold a window's strides, paddings, base dilations and own dilations.
+type WindowOperands = [usize; 4];
+
+fn slide(node: &Node<'_>, input: &[i64], sizes: &[i64], operands: WindowOperands) -> Result<Dims> {
+    let [strides, paddings, spreads, dilations] =
+        operands.map(|operand| node.facts().ints(operand).ok_or(NOT_CONSTANT));
+    let (strides, paddings, spreads, dilations) = (strides?, paddings?, spreads?, dilations?);
+    let lengths = [sizes.len(), strides.len(), paddings.len() / 2, spreads.len(), dilations.len()];
+    require(lengths == [input.len(); 5], "the parts of a window have different ranks")?;
+    let positions = |axis: usize| {
+        require(spreads[axis] > 0, "a dilation is not positive")?;
+        let spread = match input[axis] {
+            size @ (0 | UNKNOWN) => size,
+            size => dims::add(dims::multiply(size - 1, spreads[axis])?, 1)?,
+        };
+        let padding = Padding::Explicit(paddings[2 * axis], paddings[2 * axis + 1]);
+        Window { size: sizes[axis], stride: strides[axis], dilation: dilations[axis], padding }
+            .positions(spread)
+    };
+    (0..input.len()).map(positions).collect()
+}
+
+fn reduce_window(node: &Node<'_>) -> Result<Dims> {
+    let input = node.shape(0).ok_or(MISMATCH)?;
+    slide(node, input, &node.facts().ints(2).ok_or(NOT_CONSTANT)?, [3, 6, 4, 5])
+}
+
+fn static_operands(node: &Node<'_>) -> Option<(&'static [i64], &'static [i64])> {
+    node.operand_type(0)?.static_shape().zip(node.operand_type(1)?.static_shape())
+}
+
+fn convolution(node: &Node<'_>) -> Result<Dims> {
+    let (input, kernel) = static_operands(node).ok_or(MISMATCH)?;
+    let numbers = DimensionNumbers::of(node)?;
+    let pick = |shape, field| -> Result<Dims> {
+        numbers.all(field).into_iter().map(|axis| size_at(shape, axis)).collect()
+    };
+    let (space, window) = (pick(input, conv::INPUT_SPATIAL)?, pick(kernel, conv::KERNEL_SPATIAL)?);
+    let groups = node.op.int_attr(sym!("batch_group_count")).unwrap_or(1);
+    let batch = dims::divide(size_at(input, numbers.one(conv::INPUT_BATCH))?, groups)?;
+    let features = size_at(kernel, numbers.one(conv::KERNEL_OUTPUT_FEATURE))?;
+
+    let mut shape = dims::unknown(input.len());
+    let spatial = numbers.all(conv::OUTPUT_SPATIAL).into_iter();
+    let others = [(conv::OUTPUT_BATCH, batch), (conv::OUTPUT_FEATURE, features)];
+    let others = others.map(|(field, size)| (numbers.one(field), size));
+    for (axis, size) in spatial.zip(slide(node, &space, &window, [2, 3, 4, 5])?).chain(others) {
+        *shape.get_mut(axis).ok_or(MISMATCH)? = size;
+    }
+    Ok(shape)
+}
+
+/// Checks a `tf.XlaConvV2` as far as can be done only once its shapes and constants are known.
+pub fn check_convolution(op: Op, constants: &dyn Constants) -> tfmill_ir::Result {
+    let node = Node::new(op, constants);
+    let (Some((input, kernel)), Some(groups)) = (static_operands(&node), node.facts().int(6))
+    else {
+        return Ok(());
+    };
+    ensure!(op, groups > 0, "feature_group_count must be a positive number, got {groups}");
+    for (name, rank) in [("input", input.len()), ("kernel", kernel.len())] {
+        ensure!(
+            op,
+            rank > 2,
+            "{name} tensor argument is {rank} which is invalid, since {name} tensor argument \
+             must has a rank greater than 2.\n"
+        );
+    }
+    ensure!(
+        op,
+        input.len() == kernel.len(),
+        "both input tensor and kernel tensor must have same number of dimensions.\n"
+    );
+    let Ok(numbers) = DimensionNumbers::of(&node) else { return Ok(()) };
+    let (Some(&features), Some(&taken), Some(&made)) = (
+        input.get(numbers.one(conv::INPUT_FEATURE)),
+        kernel.get(numbers.one(conv::KERNEL_INPUT_FEATURE)),
+        kernel.get(numbers.one(conv::KERNEL_OUTPUT_FEATURE)),
+    ) else {
+        return Ok(());
+    };
+    ensure!(
+        op,
+        taken.checked_mul(groups) == Some(features),
+        "Expected the size of kernel_input_features (value {taken}) in rhs times \
+         feature_group_count (value {groups}) in lhs should equal the size of the z dimension \
+         (value {features}) in lhs.\n"
+    );
+    ensure!(
+        op,
+        made % groups == 0,
+        "Expected output feature dimension (value {made}) to be divisible by \
+         feature_group_count (value {groups}).\n"
+    );
+    Ok(())
+}
+
+fn gather(node: &Node<'_>) -> Result<Dims> {
+    const OFFSET_DIMS: u32 = 1;
+    const COLLAPSED_SLICE_DIMS: u32 = 2;
+    const INDEX_VECTOR_DIM: u32 = 4;
+    const OPERAND_BATCHING_DIMS: u32 = 5;
+    let numbers = DimensionNumbers::of(node)?;
+    let indices = node.shape(1).ok_or(MISMATCH)?;
+    let slice = node.facts().ints(2).ok_or(NOT_CONSTANT)?;
+    require(slice.iter().all(|&size| size >= 0), "a size is negative")?;
+    let without = |sizes: &[i64], dropped: &[usize]| -> Dims {
+        (0..sizes.len()).filter(|axis| !dropped.contains(axis)).map(|axis| sizes[axis]).collect()
+    };
+    let dropped = [numbers.all(COLLAPSED_SLICE_DIMS), numbers.all(OPERAND_BATCHING_DIMS)].concat();
+    let mut offsets = without(&slice, &dropped).into_iter();
+    let mut batch = without(indices, &[numbers.one(INDEX_VECTOR_DIM)]).into_iter();
+    let (rank, offset_axes) = (offsets.len() + batch.len(), numbers.all(OFFSET_DIMS));
+    let size = |axis| if offset_axes.contains(&axis) { offsets.next() } else { batch.next() };
+    (0..rank).map(size).collect::<Option<_>>().ok_or(MISMATCH)
+}
+
+fn with_dynamic_size(node: &Node<'_>) -> Result<PartialShape> {
+    let Some(mut shape) = node.facts().partial_shape(0) else { return Ok(None) };
+    match node.facts().int(1) {
+        Some(axis) => *shape.get_mut(axis as usize).ok_or(MISMATCH)? = UNKNOWN,
+        None => shape.fill(UNKNOWN),
+    }
+    Ok(Some(shape))
+}
