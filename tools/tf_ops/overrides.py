@@ -2,9 +2,9 @@
 
 # Words added to a row.
 WORDS = {
-    "BatchFunction": "calls(f)",
     "LegacyCall": "calls(f)",
     "PartitionedCall": "calls(f)",
+    "RemoteCall": "calls(f)",
     "StatefulPartitionedCall": "calls(f)",
     "TPUPartitionedCall": "calls(f)",
     "Yield": "parent(tf.CaseRegion|tf.IfRegion|tf.WhileRegion|tf.GeneratorDatasetRegion)",

@@ -41,6 +41,8 @@ def default(attr: Any) -> str | None:
     if attr.type.startswith("list("):
         kind = attr.type[5:-1]
         items = getattr(attr.default_value.list, FIELDS.get(kind, kind))
+        if items and kind not in FIELDS:
+            return None
         return "[" + ", ".join(str(literal(kind, item)) for item in items) + "]"
     if attr.type not in FIELDS:
         return None

@@ -57,6 +57,11 @@ impl Diagnostic {
         self.0.notes.push(Self::new(Severity::Note, loc, message));
         self
     }
+
+    /// Whether neither it nor what follows it is an error.
+    pub fn is_only_warnings(&self) -> bool {
+        self.severity != Severity::Error && self.notes.iter().all(Self::is_only_warnings)
+    }
 }
 
 impl std::ops::Deref for Diagnostic {

@@ -25,7 +25,7 @@ mod types;
 pub use analysis::dominance::Dominance;
 pub use analysis::effects::{Access, Effect, Effects, Target};
 pub use analysis::symbols::Visibility;
-pub use analysis::verify::verify;
+pub use analysis::verify::{verify, verify_with_warnings};
 pub use attr::{Attr, AttrKind, Dict, Elements, NamedAttr};
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use edit::{Change, Checkpoint, Editor, Mapping, NewOp, Point};

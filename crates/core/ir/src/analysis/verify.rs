@@ -1,5 +1,7 @@
 //! The verifier: structure, rows, dialect hooks, symbols and dominance.
 
+use std::mem::take;
+
 use super::verify_row::{verify_attrs, verify_endings, verify_shape, verify_types};
 use crate::schema::{AttrSite, dialect_named};
 use crate::{
@@ -10,6 +12,13 @@ use crate::{
 /// Checks `root` and all that it contains. Gives the first error in each isolated op, such as a
 /// function, in order; those are checked in parallel.
 pub fn verify(root: Op) -> Vec<Diagnostic> {
+    let mut errors = verify_with_warnings(root);
+    errors.retain(|error| !error.is_only_warnings());
+    errors
+}
+
+/// Like [`verify`], with the warnings of the dialects' verifiers in front.
+pub fn verify_with_warnings(root: Op) -> Vec<Diagnostic> {
     let mut verifier = Verifier::default();
     if let Err(error) = verifier.op(root) {
         verifier.errors.push(error);
@@ -19,13 +28,14 @@ pub fn verify(root: Op) -> Vec<Diagnostic> {
         let checked = symbol_users.try_for_each(|&op| run(&op.info().symbol_verifiers, op));
         verifier.errors.extend(checked.err());
     }
-    verifier.errors.retain(|error| !error.is_silent());
-    verifier.errors
+    let errors = verifier.errors.into_iter().filter(|error| !error.is_silent());
+    verifier.warnings.into_iter().chain(errors).collect()
 }
 
 #[derive(Default)]
 struct Verifier {
     errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
     symbol_users: Vec<Op>,
     dominance: Dominance,
     /// Dominance errors wait until the rest of their isolated op is known to be sound.
@@ -63,7 +73,12 @@ impl Verifier {
         if !is_plain && !has_dialect_attrs {
             self.plain_attrs.insert((info.kind, attrs));
         }
-        run(&info.verifiers, op)?;
+        for hook in &info.verifiers {
+            match hook(op) {
+                Err(warning) if warning.is_only_warnings() => self.warnings.push(warning),
+                result => result?,
+            }
+        }
         if !info.symbol_verifiers.is_empty() {
             self.symbol_users.push(op);
         }
@@ -79,11 +94,12 @@ impl Verifier {
             let result = verifier.op(op);
             verifier.bad_use = None;
             verifier.errors.extend(result.err());
-            (std::mem::take(&mut verifier.errors), std::mem::take(&mut verifier.symbol_users))
+            (take(&mut verifier.errors), take(&mut verifier.warnings), take(&mut verifier.symbol_users))
         };
         let errors_before = self.errors.len();
-        for (errors, symbol_users) in parallel::map_with(&isolated, Self::default, verify_one) {
+        for (errors, warnings, symbol_users) in parallel::map_with(&isolated, Self::default, verify_one) {
             self.errors.extend(errors);
+            self.warnings.extend(warnings);
             self.symbol_users.extend(symbol_users);
         }
         if self.errors.len() > errors_before {

@@ -3,6 +3,7 @@
 use crate::{Attr, Editor, Effects, Op, OpKind, Result, SmallVec, Value, smallvec};
 
 /// Runs after the op's row has been checked, so it may rely on counts, types and attributes.
+/// It may give a warning in place of an error, which does not fail the check.
 pub type Verifier = fn(Op) -> Result;
 
 /// The op's effects, or `None` if they are unknown.

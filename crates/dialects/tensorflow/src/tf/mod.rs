@@ -1,14 +1,22 @@
 //! The `tf` dialect: one op for each of TensorFlow's, and a few that exist only in MLIR.
 
+mod canonical;
 pub(crate) mod constraints;
 pub mod meaning;
+pub mod shapes;
+pub mod device_name;
+mod effects;
+mod fold;
+mod inlining;
 #[rustfmt::skip]
 mod ops;
 pub mod registry;
-pub mod shapes;
+mod verify;
 
+pub use canonical::inherited_attrs;
+pub use effects::can_duplicate;
 pub use ops::*;
-use tfmill_ir::{Attr, AttrKind, Dialect, Editor, Loc, Op, Type, Value, sym};
+use tfmill_ir::{Attr, AttrKind, Dialect, Editor, Loc, Op, OpInfo, Type, Value, sym};
 
 pub static DIALECT: Dialect = Dialect {
     name: "tf",
@@ -18,12 +26,30 @@ pub static DIALECT: Dialect = Dialect {
     type_constraint: constraints::type_constraint,
     attr_constraint: constraints::attr_constraint,
     fallback_folder: Some(meaning::fold_constants),
+    configure,
+    verifiers: verify::VERIFIERS,
+    region_verifiers: verify::REGION_VERIFIERS,
+    symbol_verifiers: verify::SYMBOL_VERIFIERS,
+    folders: fold::FOLDERS,
+    canonical_rules: canonical::RULES,
     materialize_constant,
+    inlining: Some(inlining::INLINING),
     ..Dialect::DEFAULT
 };
 
 pub fn register() {
     tfmill_ir::schema::register(&DIALECT);
+}
+
+fn configure(info: &mut OpInfo) {
+    verify::attach_trait_verifiers(info);
+    canonical::attach_trait_rules(info);
+    effects::attach_hook(info);
+}
+
+/// A `tf.Cast` of `value` to `ty`, even if it has that type.
+pub fn cast(ed: &mut Editor, loc: Loc, value: Value, ty: Type) -> Value {
+    Cast.at(loc).operand(value).attr(sym!("Truncate"), false).result(ty).value(ed)
 }
 
 /// A `tf.Const` of a tensor attribute. A bare number becomes a scalar tensor.

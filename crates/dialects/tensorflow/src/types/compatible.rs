@@ -32,8 +32,8 @@ pub fn elements_compatible(a: Type, b: Type) -> bool {
     a == b || merge_elements(drop_ref(a), drop_ref(b)).is_some()
 }
 
-/// The most precise type that both describe, if they are compatible. A reference in `b` counts as
-/// its value; one in `a` only if `ignore_ref_in_a`.
+/// The most precise type that both describe, if they are compatible. With `ignore_ref_in_a`, a
+/// reference in `a` counts as its value.
 pub fn merge(a: Type, b: Type, ignore_ref_in_a: bool) -> Option<Type> {
     if a == b {
         return Some(a);
@@ -43,8 +43,8 @@ pub fn merge(a: Type, b: Type, ignore_ref_in_a: bool) -> Option<Type> {
     }
     let element = match (a.element(), b.element()) {
         (a, b) if a == b => a,
-        (a, b) if ignore_ref_in_a => merge_elements(drop_ref(a), drop_ref(b))?,
-        (a, b) => merge_elements(a, drop_ref(b))?,
+        (a, b) if ignore_ref_in_a => merge_elements(drop_ref(a), b)?,
+        (a, b) => merge_elements(a, b)?,
     };
     match (a.shape(), b.shape()) {
         (Some(a), Some(b)) => Some(Type::tensor(&merge_shapes(a, b)?, element)),

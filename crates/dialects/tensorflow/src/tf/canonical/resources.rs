@@ -1,0 +1,48 @@
+//! Variables, tables and lists.
+
+use tfmill_ir::{Editor, Op, OpKind, Rule, Type, rule, sym};
+
+use super::{finish, fusion, scalar_i32, successor, with_attrs_of};
+use crate::{tf, types};
+
+pub(super) static RULES: &[Rule] = &[
+    rule(tf::InitializeTableFromTextFile, |ed, op| {
+        table_by_handle(ed, op, tf::InitializeTableFromTextFileV2)
+    })
+    .benefit(2),
+    rule(tf::LookupTableFind, |ed, op| table_by_handle(ed, op, tf::LookupTableFindV2)).benefit(2),
+    rule(tf::LookupTableSize, |ed, op| table_by_handle(ed, op, tf::LookupTableSizeV2)).benefit(2),
+    rule(tf::ReadVariableOp, read_through_cast).benefit(2),
+    rule(tf::TensorListGetItem, item_of_tensor),
+    rule(tf::VarIsInitializedOp, |ed, op| op.is_unused().then(|| ed.erase(op))),
+];
+
+/// A use of a `HashTable` becomes a use of a `HashTableV2` of its own. Only a shared name makes
+/// those all one table.
+fn table_by_handle(ed: &mut Editor, op: Op, kind: OpKind) -> Option<()> {
+    let table = op.operand(0).def_of(tf::HashTable)?;
+    table.str_attr(sym!("shared_name")).filter(|name| !name.is_empty())?;
+    let ty = Type::tensor(&[], types::resource(&[]));
+    let handle = with_attrs_of(fusion(tf::HashTableV2, op, table), table).result(ty).value(ed);
+    let new = with_attrs_of(fusion(kind, op, table), op).operand(handle);
+    finish(ed, op, new.operands(op.operands().slice(1..)))
+}
+
+/// The op that makes operand 0, if it is of `kind` and only ops like `op` use it.
+fn private_source(op: Op, kind: OpKind) -> Option<Op> {
+    op.operand(0).def_of(kind).filter(|source| source.users().all(|user| user.is(op.kind())))
+}
+
+/// `read(cast(handle))  =>  read(handle)`
+fn read_through_cast(ed: &mut Editor, op: Op) -> Option<()> {
+    let cast = private_source(op, tf::Cast).filter(|cast| types::is_resource(cast.operand(0).ty()))?;
+    finish(ed, op, fusion(tf::ReadVariableOp, op, cast).operands(cast.operands()))
+}
+
+/// `list_from_tensor(x)[i]  =>  gather(x, i)`
+fn item_of_tensor(ed: &mut Editor, op: Op) -> Option<()> {
+    let list = private_source(op, tf::TensorListFromTensor)?;
+    let axis = scalar_i32(ed, op.loc(), 0);
+    let gather = successor(tf::GatherV2, op).attr(sym!("batch_dims"), 0i64);
+    finish(ed, op, gather.operands([list.operand(0), op.operand(1), axis]))
+}
