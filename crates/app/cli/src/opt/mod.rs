@@ -82,9 +82,10 @@ impl Driver<'_> {
     }
 
     fn compile(&self, module: Op) -> (Option<Op>, Vec<Diagnostic>) {
-        let errors = Timings::measure(self.timings, "Verifier", || tfmill_ir::verify(module));
-        if !errors.is_empty() {
-            return (None, errors);
+        let verify = || tfmill_ir::verify_with_warnings(module);
+        let mut found = Timings::measure(self.timings, "Verifier", verify);
+        if !found.iter().all(Diagnostic::is_only_warnings) {
+            return (None, found);
         }
         let options = RunOptions {
             verify_each: self.flags.verify_each,
@@ -94,7 +95,8 @@ impl Driver<'_> {
             timings: self.timings,
         };
         let (succeeded, diagnostics) = self.flags.pipeline.run(module, &options);
-        (succeeded.then_some(module), diagnostics)
+        found.extend(diagnostics);
+        (succeeded.then_some(module), found)
     }
 
     fn print(&self, modules: &[Option<Op>], out: &mut (dyn Write + Send)) -> io::Result<()> {

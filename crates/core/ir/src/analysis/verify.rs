@@ -94,10 +94,16 @@ impl Verifier {
             let result = verifier.op(op);
             verifier.bad_use = None;
             verifier.errors.extend(result.err());
-            (take(&mut verifier.errors), take(&mut verifier.warnings), take(&mut verifier.symbol_users))
+            (
+                take(&mut verifier.errors),
+                take(&mut verifier.warnings),
+                take(&mut verifier.symbol_users),
+            )
         };
         let errors_before = self.errors.len();
-        for (errors, warnings, symbol_users) in parallel::map_with(&isolated, Self::default, verify_one) {
+        for (errors, warnings, symbol_users) in
+            parallel::map_with(&isolated, Self::default, verify_one)
+        {
             self.errors.extend(errors);
             self.warnings.extend(warnings);
             self.symbol_users.extend(symbol_users);

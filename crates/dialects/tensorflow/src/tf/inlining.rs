@@ -35,7 +35,8 @@ fn inherit_device(ed: &mut Editor, call: Op, inlined: Op) {
         let own = op.str_attr(sym!("device")).unwrap_or_default();
         if own.is_empty() {
             ed.set_attr(op, sym!("device"), outer);
-        } else if let (Some(own), Some(outer)) = (DeviceName::parse(own), DeviceName::parse(outer)) {
+        } else if let (Some(own), Some(outer)) = (DeviceName::parse(own), DeviceName::parse(outer))
+        {
             ed.set_attr(op, sym!("device"), own.or(outer).to_string());
         }
     }

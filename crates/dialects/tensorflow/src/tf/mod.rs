@@ -2,12 +2,12 @@
 
 mod canonical;
 pub(crate) mod constraints;
-pub mod meaning;
-pub mod shapes;
 pub mod device_name;
 mod effects;
 mod fold;
 mod inlining;
+pub mod meaning;
+pub mod shapes;
 #[rustfmt::skip]
 mod ops;
 pub mod registry;

@@ -42,7 +42,8 @@ fn require_broadcast(ed: &mut Editor, op: Op) -> Option<()> {
         return None;
     }
     let ty = types::broadcast_type(a, b, Type::i1())?;
-    let new = successor(op.kind(), op).operands(op.operands()).attr(strict, true).result(ty).value(ed);
+    let new =
+        successor(op.kind(), op).operands(op.operands()).attr(strict, true).result(ty).value(ed);
     replace_loosely(ed, op, &[new])
 }
 

@@ -92,7 +92,12 @@ fn common_results(ed: &mut Editor, op: Op) -> Option<()> {
 }
 
 /// Remakes `op` with `operands`, and without the unused results that `keep` turns down.
-pub(super) fn keep_results(ed: &mut Editor, op: Op, operands: &[Value], keep: impl Fn(usize) -> bool) {
+pub(super) fn keep_results(
+    ed: &mut Editor,
+    op: Op,
+    operands: &[Value],
+    keep: impl Fn(usize) -> bool,
+) {
     let kept: Vec<Value> = op.results().filter(|result| keep(result.index())).collect();
     let types: Vec<Type> = kept.iter().map(|result| result.ty()).collect();
     let new = ed.rebuild(op, operands, &types);

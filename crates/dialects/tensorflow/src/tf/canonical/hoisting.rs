@@ -31,7 +31,8 @@ fn unary_before_unpack(ed: &mut Editor, op: Op) -> Option<()> {
 
     let input = op.operand(0);
     let whole = successor(kind, op).operand(input).result(input.ty()).value(ed);
-    let parts = successor(tf::Unpack, op).optional_attr(sym!("axis"), op.attr_or_default(sym!("axis")));
+    let parts =
+        successor(tf::Unpack, op).optional_attr(sym!("axis"), op.attr_or_default(sym!("axis")));
     let parts = parts.operand(whole).results(op.results().types()).create(ed);
     for user in users {
         super::replace_loosely(ed, user, &[parts.result(user.operand(0).index())]);
@@ -49,10 +50,13 @@ fn binary_out_of_concat(ed: &mut Editor, op: Op) -> Option<()> {
     let axis = usize::try_from(axis).ok()?;
     op.ty().rank()?;
 
-    let is_column = |value: Value| value.ty().rank() == Some(axis + 1) && value.ty().dim(axis) == Some(1);
+    let is_column =
+        |value: Value| value.ty().rank() == Some(axis + 1) && value.ty().dim(axis) == Some(1);
     let has_columns_at = |side: usize| {
         parts.clone().all(|part| match part.def_of(kind) {
-            Some(def) => is_column(def.operand(side)) && def.operand(1 - side).ty().rank() == Some(0),
+            Some(def) => {
+                is_column(def.operand(side)) && def.operand(1 - side).ty().rank() == Some(0)
+            }
             None => is_column(part),
         })
     };
@@ -69,7 +73,9 @@ fn binary_out_of_concat(ed: &mut Editor, op: Op) -> Option<()> {
     };
     let neutral = neutral.map(|neutral| tf::constant(ed, op.loc(), Attr::float(neutral, element)));
 
-    let loc = Loc::fused(parts.clone().filter_map(|part| Some(part.def_of(kind)?.loc())).chain([op.loc()]));
+    let loc = Loc::fused(
+        parts.clone().filter_map(|part| Some(part.def_of(kind)?.loc())).chain([op.loc()]),
+    );
     let start = |kind: tfmill_ir::OpKind| kind.at(loc).attrs(inherited_attrs(op));
     let operand = |part: Value, side| part.def_of(kind).map(|def| def.operand(side));
     let columns = parts.clone().map(|part| operand(part, side).unwrap_or(part));

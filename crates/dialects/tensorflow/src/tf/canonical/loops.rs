@@ -22,7 +22,8 @@ fn explicit_casts(ed: &mut Editor, op: Op) -> Option<()> {
 }
 
 fn without_identities(mut value: Value) -> Value {
-    while let Some(op) = value.def().filter(|op| matches!(op.kind(), tf::Identity | tf::IdentityN)) {
+    while let Some(op) = value.def().filter(|op| matches!(op.kind(), tf::Identity | tf::IdentityN))
+    {
         value = op.operand(value.index());
     }
     value

@@ -35,7 +35,8 @@ fn private_source(op: Op, kind: OpKind) -> Option<Op> {
 
 /// `read(cast(handle))  =>  read(handle)`
 fn read_through_cast(ed: &mut Editor, op: Op) -> Option<()> {
-    let cast = private_source(op, tf::Cast).filter(|cast| types::is_resource(cast.operand(0).ty()))?;
+    let cast =
+        private_source(op, tf::Cast).filter(|cast| types::is_resource(cast.operand(0).ty()))?;
     finish(ed, op, fusion(tf::ReadVariableOp, op, cast).operands(cast.operands()))
 }
 

@@ -29,7 +29,8 @@ fn right_neutral(op: Op, neutral: f64) -> Option<Folded> {
 
 /// `x + 0`, `1 * x`
 fn either_neutral(op: Op, neutral: f64) -> Option<Folded> {
-    right_neutral(op, neutral).or_else(|| without_neutral(op, op.operand(1), op.operand(0), neutral))
+    right_neutral(op, neutral)
+        .or_else(|| without_neutral(op, op.operand(1), op.operand(0), neutral))
 }
 
 /// A sum of at most one term that is not zero.
@@ -38,7 +39,8 @@ fn add_n(_: &mut Editor, op: Op) -> Option<Folded> {
         return tf::canonical::accepts_type(op.result(0), only.ty()).then(|| only.into());
     }
     op.ty().static_shape()?;
-    let mut terms = op.operands().filter(|&term| !is_splat_of(term, 0.0) && !is_splat_of(term, -0.0));
+    let mut terms =
+        op.operands().filter(|&term| !is_splat_of(term, 0.0) && !is_splat_of(term, -0.0));
     match (terms.next(), terms.next()) {
         (None, _) => op.operands().find_map(|zero| same_typed(op, zero)),
         (Some(only), None) => same_typed(op, only),

@@ -67,7 +67,8 @@ fn float_range(bounds: &[Tensor; 3]) -> Option<Tensor> {
     let dtype = bounds[0].dtype();
     let kind = Type::of_dtype(dtype)?.float_kind()?;
     let round = |value: f64| kind.decode(kind.encode(value));
-    let (start, limit, step) = (bounds[0].float_at(0)?, bounds[1].float_at(0)?, bounds[2].float_at(0)?);
+    let (start, limit, step) =
+        (bounds[0].float_at(0)?, bounds[1].float_at(0)?, bounds[2].float_at(0)?);
     let steps = round(round(limit - start) / step);
     if !(0.0..=MAX_RANGE).contains(&steps) {
         return None;

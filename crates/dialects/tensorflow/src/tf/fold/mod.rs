@@ -33,9 +33,9 @@ fn int_constant(result: Value, shape: &[i64], values: &[i64]) -> Option<Attr> {
 pub(super) fn is_splat_of(value: Value, number: f64) -> bool {
     let Some(attr) = value.constant() else { return false };
     let element = value.ty().element();
-    let splat = attr.as_tensor().filter(|tensor| {
-        element.is_int() || (element.is_float() && tensor.dtype().is_float())
-    });
+    let splat = attr
+        .as_tensor()
+        .filter(|tensor| element.is_int() || (element.is_float() && tensor.dtype().is_float()));
     splat.and_then(|tensor| tensor.splat_value()).map(f64::to_bits) == Some(number.to_bits())
 }
 

@@ -48,7 +48,8 @@ fn slice_of_shape(_: &mut Editor, op: Op) -> Option<Folded> {
     }
     let rank = shape.len() as i64;
     let from_start = |index: i64| if index < 0 { index + rank } else { index };
-    let known = |axis: i64| shape.get(usize::try_from(axis).ok()?).copied().filter(|&s| s != DYNAMIC);
+    let known =
+        |axis: i64| shape.get(usize::try_from(axis).ok()?).copied().filter(|&s| s != DYNAMIC);
     if mask(sym!("shrink_axis_mask")) & 1 != 0 {
         let axis = if mask(sym!("begin_mask")) & 1 != 0 { 0 } else { from_start(begin) };
         return Some(int_constant(op.result(0), &[], &[known(axis).filter(|_| step > 0)?])?.into());
@@ -58,7 +59,8 @@ fn slice_of_shape(_: &mut Editor, op: Op) -> Option<Folded> {
         0 => from_start(index).clamp(first.min(last), first.max(last)),
         _ => open,
     };
-    let (begin, end) = (bound(begin, sym!("begin_mask"), first), bound(end, sym!("end_mask"), last));
+    let (begin, end) =
+        (bound(begin, sym!("begin_mask"), first), bound(end, sym!("end_mask"), last));
     let axes = std::iter::successors(Some(begin), |axis| axis.checked_add(step));
     let axes = axes.take_while(|&axis| if step > 0 { axis < end } else { axis > end });
     vector(op, &axes.map(known).collect::<Option<Ints>>()?)
@@ -70,10 +72,13 @@ fn repacked_shape(_: &mut Editor, op: Op) -> Option<Folded> {
     let shape = slice.operand(0).def_of(tf::Shape)?;
     let [DYNAMIC, sizes @ ..] = shape.operand(0).ty().shape()? else { return None };
 
-    let unset = [sym!("begin_mask"), sym!("end_mask"), sym!("ellipsis_mask"), sym!("new_axis_mask")];
+    let unset =
+        [sym!("begin_mask"), sym!("end_mask"), sym!("ellipsis_mask"), sym!("new_axis_mask")];
     let takes_first = unset.iter().all(|&mask| slice.int_attr(mask) == Some(0))
         && slice.int_attr(sym!("shrink_axis_mask")) == Some(1)
-        && (1..4).zip([0, 1, 1]).all(|(at, n)| ints(slice.operand(at)).is_some_and(|v| v[..] == [n]));
+        && (1..4)
+            .zip([0, 1, 1])
+            .all(|(at, n)| ints(slice.operand(at)).is_some_and(|v| v[..] == [n]));
     let packs_rest = op.int_attr(sym!("axis")) == Some(0)
         && !sizes.is_empty()
         && !sizes.contains(&DYNAMIC)
@@ -95,7 +100,8 @@ pub(in crate::tf) fn broadcast_axes(a: &[i64], b: &[i64]) -> Option<[Ints; 2]> {
 
 fn vectors(op: Op, values: &[Ints]) -> Option<Folded> {
     let results = op.results().zip(values);
-    let attrs = results.map(|(result, values)| int_constant(result, &[values.len() as i64], values));
+    let attrs =
+        results.map(|(result, values)| int_constant(result, &[values.len() as i64], values));
     Some(Folded::all(attrs.collect::<Option<Vec<_>>>()?))
 }
 

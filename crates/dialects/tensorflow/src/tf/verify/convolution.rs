@@ -25,7 +25,8 @@ fn convolution(op: Op, rank: usize) -> Result {
 
     let is_channels_last = op.str_attr(sym!("data_format")).is_none_or(|name| name.ends_with('C'));
     let channel_axis = if is_channels_last { rank - 1 } else { 1 };
-    if let (Some(channels), Some(taken)) = (input.ty().dim(channel_axis), filter.ty().dim(rank - 2)) {
+    if let (Some(channels), Some(taken)) = (input.ty().dim(channel_axis), filter.ty().dim(rank - 2))
+    {
         ensure!(
             op,
             channels.checked_rem(taken).is_none_or(|rest| rest == 0),
@@ -63,7 +64,9 @@ fn window(op: Op, rank: usize) -> Result {
     for name in [sym!("strides"), sym!("dilations")] {
         let mut steps = int_list(op, name);
         if steps.len() != rank {
-            return Err(op.bare_error(format_args!("requires {name} attribute length to be {rank}")));
+            return Err(
+                op.bare_error(format_args!("requires {name} attribute length to be {rank}"))
+            );
         }
         if steps.any(|step| step <= 0) {
             return Err(op.bare_error(format_args!("requires positive {name}")));
@@ -84,7 +87,9 @@ fn output_shape(op: Op, rank: usize, channel_axis: usize) -> Option<Ints> {
     shape[0] = input.dim(0).unwrap_or(DYNAMIC);
     shape[channel_axis] = filter.dim(rank - 1).unwrap_or(DYNAMIC);
     for (filter_axis, axis) in (1..rank).filter(|&axis| axis != channel_axis).enumerate() {
-        let (Some(size), Some(window)) = (input.dim(axis), filter.dim(filter_axis)) else { continue };
+        let (Some(size), Some(window)) = (input.dim(axis), filter.dim(filter_axis)) else {
+            continue;
+        };
         let reach = (window - 1).checked_mul(dilations[axis])?;
         let starts = match padding {
             Some("SAME") => size,

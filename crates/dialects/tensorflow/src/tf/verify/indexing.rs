@@ -2,7 +2,9 @@
 
 use tfmill_ir::{DYNAMIC, Op, Result, ensure, sym};
 
-use super::{Table, first_int, ints, may_have_rank, may_have_rank_at_least, may_have_rank_at_most, rank};
+use super::{
+    Table, first_int, ints, may_have_rank, may_have_rank_at_least, may_have_rank_at_most, rank,
+};
 use crate::tf;
 
 pub(super) static VERIFIERS: Table = &[
@@ -30,7 +32,12 @@ fn gather(op: Op) -> Result {
     ensure!(op, may_have_rank_at_most(op.operand(2), 1), "requires axis to have rank at most 1");
     let Some(mut axis) = first_int(op.operand(2)) else { return Ok(()) };
     if let Some(rank) = rank(op.operand(0)) {
-        ensure!(op, (-rank..rank).contains(&axis), "axis ({axis}) must be in range [{}, {rank})", -rank);
+        ensure!(
+            op,
+            (-rank..rank).contains(&axis),
+            "axis ({axis}) must be in range [{}, {rank})",
+            -rank
+        );
         axis = axis.rem_euclid(rank);
     }
     ensure!(

@@ -121,7 +121,11 @@ fn split_axis(op: Op, value: Value, axis: Value) -> Result<Option<usize>> {
     let Some(rank) = rank(value) else { return Ok(None) };
     ensure!(op, rank > 0, "cannot split scalar input tensor");
     let Some(axis) = first_int(axis) else { return Ok(None) };
-    ensure!(op, (-rank..rank).contains(&axis), "split dimension must be in range [-{rank}, {rank})");
+    ensure!(
+        op,
+        (-rank..rank).contains(&axis),
+        "split dimension must be in range [-{rank}, {rank})"
+    );
     Ok(Some(axis.rem_euclid(rank) as usize))
 }
 
@@ -145,7 +149,8 @@ fn split_by_sizes(op: Op) -> Result {
         shapes_compatible(sizes.ty().shape(), Some(&[count])),
         "split sizes should be a 1D tensor of {count} elements"
     );
-    let (Some(whole), Some(sizes)) = (axis.and_then(|axis| value.ty().dim(axis)), ints(sizes)) else {
+    let (Some(whole), Some(sizes)) = (axis.and_then(|axis| value.ty().dim(axis)), ints(sizes))
+    else {
         return Ok(());
     };
     let open = sizes.iter().filter(|&&size| size == -1).count();
@@ -169,16 +174,21 @@ fn dynamic_stitch(op: Op) -> Result {
     for (indices, data) in op.operand_group(0).zip(op.operand_group(1)) {
         let known = ints(indices);
         if let Some(negative) = known.iter().flatten().find(|&&index| index < 0) {
-            return Err(op.error(format_args!("requires non-negative index values; found {negative}")));
+            return Err(
+                op.error(format_args!("requires non-negative index values; found {negative}"))
+            );
         }
         seen = seen.zip(known).map(|(mut seen, known)| {
             seen.extend(known);
             seen
         });
-        let (Some(prefix), Some(shape)) = (indices.ty().shape(), data.ty().shape()) else { continue };
+        let (Some(prefix), Some(shape)) = (indices.ty().shape(), data.ty().shape()) else {
+            continue;
+        };
         ensure!(
             op,
-            shape.len() >= prefix.len() && shapes_compatible(Some(prefix), shape.get(..prefix.len())),
+            shape.len() >= prefix.len()
+                && shapes_compatible(Some(prefix), shape.get(..prefix.len())),
             "requires shape of data with type '{}' to have prefix matching with shape of the \
              corresponding index type '{}'",
             data.ty(),

@@ -69,7 +69,9 @@ fn batch_matmul(op: Op) -> Result {
     }
     let rows = x[usize::from(op.flag(sym!("adj_x")))];
     let columns = y[usize::from(!op.flag(sym!("adj_y")))];
-    for ((name, wanted), &found) in [("row", rows), ("col", columns)].iter().zip(&output[batch.len()..]) {
+    for ((name, wanted), &found) in
+        [("row", rows), ("col", columns)].iter().zip(&output[batch.len()..])
+    {
         ensure!(
             op,
             may_be_equal(*wanted, found),
@@ -107,7 +109,11 @@ fn band_part(op: Op) -> Result {
     );
     for (name, count) in [("num_lower", op.operand(1)), ("num_upper", op.operand(2))] {
         let ty = count.ty();
-        ensure!(op, may_have_rank(count, 0), "requires `{name}` to have 0 dimensions, but found '{ty}'");
+        ensure!(
+            op,
+            may_have_rank(count, 0),
+            "requires `{name}` to have 0 dimensions, but found '{ty}'"
+        );
     }
     Ok(())
 }
@@ -166,6 +172,10 @@ fn segment_reduction(op: Op) -> Result {
             );
         }
     }
-    ensure!(op, first_int(count).is_none_or(|count| count >= 0), "num of segments cannot be negative");
+    ensure!(
+        op,
+        first_int(count).is_none_or(|count| count >= 0),
+        "num of segments cannot be negative"
+    );
     Ok(())
 }

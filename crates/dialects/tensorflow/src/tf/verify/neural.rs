@@ -35,7 +35,9 @@ fn bias_add(op: Op) -> Result {
     let (value, bias) = (op.operand(0).ty(), op.operand(1));
     ensure!(op, may_have_rank(bias, 1), "requires bias operand to have rank exactly one");
     let axis = value.rank().map(|rank| if is_channels_first(op) { 1 } else { rank - 1 });
-    if let (Some(channels), Some(biases)) = (axis.and_then(|axis| value.dim(axis)), bias.ty().dim(0)) {
+    if let (Some(channels), Some(biases)) =
+        (axis.and_then(|axis| value.dim(axis)), bias.ty().dim(0))
+    {
         ensure!(
             op,
             channels == biases,
@@ -63,12 +65,17 @@ fn max_pool_grad(op: Op) -> Result {
 }
 
 fn softmax(op: Op) -> Result {
-    ensure!(op, may_have_rank_at_least(op.operand(0), 1), "requires operand to have rank at least 1");
+    ensure!(
+        op,
+        may_have_rank_at_least(op.operand(0), 1),
+        "requires operand to have rank at least 1"
+    );
     Ok(())
 }
 
 fn cross_entropy(op: Op) -> Result {
-    if let (Some(features), Some(labels)) = (op.operand(0).ty().shape(), op.operand(1).ty().shape()) {
+    if let (Some(features), Some(labels)) = (op.operand(0).ty().shape(), op.operand(1).ty().shape())
+    {
         ensure!(
             op,
             types::broadcast_shapes(features, labels).is_some_and(|shape| shape.len() == 2),

@@ -153,7 +153,11 @@ fn ifrt_call(op: Op) -> Result {
         "does not support returning '!tf.resource' values as results"
     );
     let mut indices = int_list(op, sym!("variable_arg_indices"));
-    ensure!(op, indices.clone().is_sorted(), "variable_arg_indices must be sorted in ascending order");
+    ensure!(
+        op,
+        indices.clone().is_sorted(),
+        "variable_arg_indices must be sorted in ascending order"
+    );
     ensure!(op, indices.all(|index| index >= 0), "variable_arg_indices must be positive");
     Ok(())
 }

@@ -120,7 +120,8 @@ fn reshape(op: Op) -> Result {
     }
     ensure!(
         op,
-        shapes_compatible(output.shape(), shape.as_deref()) && types::elements_compatible(input, output),
+        shapes_compatible(output.shape(), shape.as_deref())
+            && types::elements_compatible(input, output),
         "requires 'output' type '{output}' to be cast compatible with expected type '{}'",
         Type::shaped(shape.as_deref(), input.element())
     );
@@ -188,7 +189,11 @@ fn tile(op: Op) -> Result {
          rank {output_rank}"
     );
     for (axis, &times) in ints(multiples).iter().flatten().enumerate() {
-        ensure!(op, times >= 0, "expected multiples to be non-negative, got multiples[{axis}] = {times}");
+        ensure!(
+            op,
+            times >= 0,
+            "expected multiples to be non-negative, got multiples[{axis}] = {times}"
+        );
         if let (Some(size), Some(tiled)) = (input.dim(axis), output.dim(axis)) {
             ensure!(
                 op,
@@ -238,13 +243,17 @@ fn element_bits(ty: Type) -> Option<i64> {
     match *ty.element().kind() {
         TypeKind::Complex(part) => Some(2 * i64::from(part.bit_width()?)),
         // A boolean takes a byte.
-        _ => Some(i64::from(ty.element().bit_width()?)).map(|bits| if bits == 1 { 8 } else { bits }),
+        _ => {
+            Some(i64::from(ty.element().bit_width()?)).map(|bits| if bits == 1 { 8 } else { bits })
+        }
     }
 }
 
 fn bitcast(op: Op) -> Result {
     let (input, output) = (op.operand(0).ty(), op.ty());
-    let (Some(from), Some(to)) = (input.static_shape(), output.static_shape()) else { return Ok(()) };
+    let (Some(from), Some(to)) = (input.static_shape(), output.static_shape()) else {
+        return Ok(());
+    };
     let (Some(from_bits), Some(to_bits)) = (element_bits(input), element_bits(output)) else {
         return Ok(());
     };

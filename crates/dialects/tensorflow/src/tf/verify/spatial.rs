@@ -16,7 +16,11 @@ fn batch_to_space(op: Op) -> Result {
     let (input, crops, output) = (op.operand(0).ty(), op.operand(1), op.ty());
     let block = op.int_attr(sym!("block_size")).unwrap_or(1);
     let area = block.saturating_mul(block);
-    ensure!(op, may_have_rank(op.operand(0), 4), "requires input to be a 4D tensor, but got '{input}'");
+    ensure!(
+        op,
+        may_have_rank(op.operand(0), 4),
+        "requires input to be a 4D tensor, but got '{input}'"
+    );
     if let Some(batch) = input.dim(0) {
         ensure!(
             op,
@@ -25,7 +29,12 @@ fn batch_to_space(op: Op) -> Result {
              block_size), but got input batch {batch} and block_size {block}"
         );
     }
-    ensure!(op, may_have_rank(crops, 2), "requires crops to be a 2D tensor, but got '{}'", crops.ty());
+    ensure!(
+        op,
+        may_have_rank(crops, 2),
+        "requires crops to be a 2D tensor, but got '{}'",
+        crops.ty()
+    );
     ensure!(
         op,
         shapes_compatible(crops.ty().shape(), Some(&[2, 2])),
@@ -37,7 +46,11 @@ fn batch_to_space(op: Op) -> Result {
         let is_valid = cropped.iter().flatten().all(|&crop| crop >= 0);
         ensure!(op, is_valid, "requires all crop values to be nonnegative, but got {attr}");
     }
-    ensure!(op, may_have_rank(op.result(0), 4), "requires output to be a 4D tensor, but got '{output}'");
+    ensure!(
+        op,
+        may_have_rank(op.result(0), 4),
+        "requires output to be a 4D tensor, but got '{output}'"
+    );
 
     if let (Some(from), Some(to)) = (input.dim(0), output.dim(0)) {
         ensure!(
@@ -126,11 +139,19 @@ fn space_to_batch(op: Op) -> Result {
 
     let (block, paddings) = (ints(block).unwrap_or_default(), ints(paddings).unwrap_or_default());
     for (axis, &size) in block.iter().enumerate() {
-        ensure!(op, size >= 1, "requires all values of block_shape to be >= 1; failed for dimension {axis}");
+        ensure!(
+            op,
+            size >= 1,
+            "requires all values of block_shape to be >= 1; failed for dimension {axis}"
+        );
     }
     for (axis, pair) in paddings.chunks_exact(2).enumerate() {
         let is_valid = pair[0] >= 0 && pair[1] >= 0;
-        ensure!(op, is_valid, "requires all values of paddings to be >= 0; failed for dimension {axis}");
+        ensure!(
+            op,
+            is_valid,
+            "requires all values of paddings to be >= 0; failed for dimension {axis}"
+        );
     }
     for (axis, (size, pair)) in block.iter().zip(paddings.chunks_exact(2)).enumerate() {
         let Some(whole) = input.ty().dim(axis + 1) else { continue };
@@ -152,7 +173,11 @@ fn permute_format(op: Op) -> Result {
             ensure!(op, is_valid, "requires 1D input of size 4 or size 2");
         }
         Some(&[rows, columns]) => {
-            ensure!(op, may_be_equal(rows, 4), "requires first dimensions of 2D input to be of size 4");
+            ensure!(
+                op,
+                may_be_equal(rows, 4),
+                "requires first dimensions of 2D input to be of size 4"
+            );
             let is_pair = may_be_equal(columns, 2);
             ensure!(op, is_pair, "requires second dimensions of 2D input to be of size 2");
         }

@@ -3,8 +3,8 @@
 use tfmill_ir::{DYNAMIC, Op, OpInfo, Result, Type, Verifier, ensure, shapes_compatible};
 
 use super::{Table, joined, may_be_equal};
-use crate::types::{self, Shape};
 use crate::tf;
+use crate::types::{self, Shape};
 
 pub(super) static VERIFIERS: Table = &[
     (tf::BroadcastGradientArgs, all_vectors),
@@ -60,7 +60,8 @@ fn same_shape(op: Op) -> Result {
 
 fn same_element(op: Op) -> Result {
     let element = op.ty().element();
-    let agrees = |other: Type| other == element || types::drop_ref(other) == types::drop_ref(element);
+    let agrees =
+        |other: Type| other == element || types::drop_ref(other) == types::drop_ref(element);
     ensure!(
         op,
         all_types(op).map(Type::element).all(agrees),
@@ -138,7 +139,8 @@ fn keeps_type(op: Op) -> Result {
     let (input, output) = (op.operand(0).ty(), op.ty());
     ensure!(
         op,
-        shapes_compatible(input.shape(), output.shape()) && types::elements_compatible(input, output),
+        shapes_compatible(input.shape(), output.shape())
+            && types::elements_compatible(input, output),
         "failed to verify that all of {{{}, {}}} have dynamically equal types ",
         op.info().operands[0].name,
         op.info().results[0].name
@@ -154,7 +156,11 @@ fn paddings_are_matrix(op: Op) -> Result {
 fn all_vectors(op: Op) -> Result {
     for (side, values) in [("operand", op.operands()), ("result", op.results())] {
         for (index, value) in values.enumerate() {
-            ensure!(op, super::may_have_rank(value, 1), "failed to verify that {side} {index} is 1-D");
+            ensure!(
+                op,
+                super::may_have_rank(value, 1),
+                "failed to verify that {side} {index} is 1-D"
+            );
         }
     }
     Ok(())

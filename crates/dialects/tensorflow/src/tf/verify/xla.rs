@@ -1,11 +1,13 @@
 //! The ops that expose XLA's operations.
 
 use tfmill_dialect_standard::Function;
-use tfmill_syntax::{ParseOptions, parse_module};
 use tfmill_ir::{DYNAMIC, Name, Op, Result, Type, Value, Values, ensure, sym};
+use tfmill_syntax::{ParseOptions, parse_module};
 
 use super::calls::signature;
-use super::{Ints, Table, expect_results, first_int, inference_failure, ints, joined, may_have_rank, rank};
+use super::{
+    Ints, Table, expect_results, first_int, inference_failure, ints, joined, may_have_rank, rank,
+};
 use crate::{tf, types};
 
 pub(super) static VERIFIERS: Table = &[
@@ -56,7 +58,8 @@ fn broadcast_helper(op: Op) -> Result {
             None => return fail("out of range broadcast dim"),
         }
     }
-    let inferred = if expands_lhs { [lhs.with_shape(&shape), rhs] } else { [lhs, rhs.with_shape(&shape)] };
+    let inferred =
+        if expands_lhs { [lhs.with_shape(&shape), rhs] } else { [lhs, rhs.with_shape(&shape)] };
     expect_results(op, &inferred, types::cast_compatible)
 }
 
@@ -181,7 +184,9 @@ fn variadic_reduce(op: Op) -> Result {
 }
 
 fn same_shapes(op: Op, inputs: Values, name: &str) -> Result {
-    let Some(first) = inputs.get(0).and_then(|input| input.ty().static_shape()) else { return Ok(()) };
+    let Some(first) = inputs.get(0).and_then(|input| input.ty().static_shape()) else {
+        return Ok(());
+    };
     for (index, ty) in inputs.types().enumerate() {
         let shape = ty.static_shape().unwrap_or(first);
         ensure!(
@@ -235,10 +240,13 @@ fn host_compute(op: Op) -> Result {
     let module = parse_module(text, "-", &ParseOptions::default()).map_err(|cause| {
         op.bare_error(format_args!("attribute 'host_mlir_module' can not be deserialized. {cause}"))
     })?;
-    let function = module.lookup_symbol(sym!("host_func")).and_then(Function::new).ok_or_else(|| {
-        let problem = "does not contain 'host_func' function.";
-        op.bare_error(format_args!("serialized module in attribute 'host_mlir_module' {problem}"))
-    })?;
+    let function =
+        module.lookup_symbol(sym!("host_func")).and_then(Function::new).ok_or_else(|| {
+            let problem = "does not contain 'host_func' function.";
+            op.bare_error(format_args!(
+                "serialized module in attribute 'host_mlir_module' {problem}"
+            ))
+        })?;
     let counts = [
         ((function.inputs().len(), "inputs"), (op.operand_count(), "operands"), "operands/inputs"),
         ((function.outputs().len(), "results"), (op.result_count(), "results"), "results"),
