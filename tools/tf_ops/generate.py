@@ -80,6 +80,8 @@ def effect_words(effects: list[Effect]) -> list[str]:
 
 
 def modelled_row(library: Library, op: Declaration, op_def: Any) -> str:
+    if op.name in overrides.RESULT_NAMES:
+        op.results[0].name = overrides.RESULT_NAMES[op.name]
     probe = Probe(library, op)
     probe.learn_attrs()
     probe.learn_types()

@@ -13,5 +13,8 @@ WORDS = {
 # Operands that have no name in the headers.
 OPERANDS = {"Yield": "operands*: any"}
 
+# Results that print under another name than the one they are declared with.
+RESULT_NAMES = {"Const": "cst"}
+
 # Defaults of optional attributes of ops that the registry does not list.
 DEFAULTS = {("WhileRegion", "parallel_iterations"): "10"}

@@ -264,7 +264,7 @@ tfmill_ir::ops! { slot 8;
     Conj "Conj" "(input: c128|c64|variant) -> (output: c128|c64|variant) pure involution same_type derived(T = type:input)";
     ConjugateTranspose "ConjugateTranspose" "(x: dtype, perm: i32_64) -> (y: dtype) pure derived(T = type:x, Tperm = type:perm)";
     ConnectTPUEmbeddingHosts "ConnectTPUEmbeddingHosts" "(network_configs*: string) derived(N = count:network_configs)";
-    Const "Const" "<value: elements> -> (output: dtype) pure constant named_results derived(dtype = type:^output)";
+    Const "Const" "<value: elements> -> (cst: dtype) pure constant named_results derived(dtype = type:^cst)";
     ConstructionFails "ConstructionFails" "unregistered no_effects";
     ConsumeMutexLock "ConsumeMutexLock" "unregistered";
     ControlTrigger "ControlTrigger" "unregistered no_effects";

@@ -73,6 +73,7 @@ fn binary_out_of_concat(ed: &mut Editor, op: Op) -> Option<()> {
     };
     let neutral = neutral.map(|neutral| tf::constant(ed, op.loc(), Attr::float(neutral, element)));
 
+    let axis_value = tf::constant(ed, op.loc(), Attr::int(axis as i64, axis_value.ty().element()));
     let loc = Loc::fused(
         parts.clone().filter_map(|part| Some(part.def_of(kind)?.loc())).chain([op.loc()]),
     );
