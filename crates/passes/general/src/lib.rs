@@ -15,7 +15,7 @@ use tfmill_ir::{Op, Traits};
 fn independent_parts(root: Op) -> Vec<Op> {
     let children = || root.regions().flat_map(|region| region.ops());
     let is_separate = |op: Op| {
-        op.has(Traits::SYMBOL)
+        op.has(Traits::SYMBOL | Traits::NAMED)
             && op.result_count() == 0
             && (op.region_count() == 0 || op.has(Traits::ISOLATED))
     };

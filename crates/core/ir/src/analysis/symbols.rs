@@ -19,7 +19,7 @@ pub enum Visibility {
 
 #[inline]
 pub(crate) fn index(op: Op) {
-    if op.has(Traits::SYMBOL | Traits::UNREGISTERED)
+    if op.has(Traits::SYMBOL | Traits::NAMED | Traits::UNREGISTERED)
         && let (Some(block), Some(name)) = (op.block(), op.symbol_name())
     {
         INDEX.write().unwrap_or_else(PoisonError::into_inner).insert((block, name), op);

@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const SAME_VARIADIC_RESULTS = 1 << 20;
         /// Its results print under their names in the row (`%outputs, %control`), not as `%0:2`.
         const NAMED_RESULTS = 1 << 21;
+        /// Can be looked up by its `sym_name` like a symbol, but is never dropped as an unused one.
+        const NAMED = 1 << 22;
     }
 }
 
