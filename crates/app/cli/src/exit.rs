@@ -25,6 +25,18 @@ impl Failure {
     }
 }
 
+impl From<tfmill::Error> for Failure {
+    fn from(error: tfmill::Error) -> Self {
+        Self::error(error)
+    }
+}
+
+impl From<lexopt::Error> for Failure {
+    fn from(error: lexopt::Error) -> Self {
+        Self::usage(format_args!("{error}; see --help"))
+    }
+}
+
 /// For errors on standard output. Those on files should name the file instead.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {

@@ -1,8 +1,11 @@
 //! The `tfmill` command. Under the name of one of TensorFlow's tools, it takes that tool's flags.
 
+mod convert;
 mod exit;
+mod inspect;
 mod opt;
 mod passes;
+mod selection;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -55,6 +58,8 @@ fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
         return Err(Failure::usage(USAGE));
     };
     match &*command.to_string_lossy() {
+        "convert" => convert::run(arguments),
+        "inspect" => inspect::run(arguments),
         "opt" => opt::run(arguments),
         "passes" => passes::run(arguments),
         "--version" | "-V" => exit::print(format_args!("tfmill {}\n", env!("CARGO_PKG_VERSION"))),

@@ -1,11 +1,32 @@
 //! TensorFlow's graph compiler as a library.
 //!
+//! ```ignore
+//! let model = Model::load("saved_model".as_ref(), &Selection::default())?;
+//! convert(model, Target::GraphDef)?.save("frozen.pb".as_ref())?;
+//! ```
+//!
 //! Only the documented items of this crate are stable. The `tfmill-*` crates behind it are not.
 
+mod convert;
+mod error;
+mod input;
+mod inspect;
+mod model;
+mod output;
 mod registry;
+mod selection;
+
+pub use convert::{Converted, Target, convert};
+pub use error::{Error, Result};
+pub use inspect::{Signature, Summary, TensorInfo, Weight, inspect};
+pub use model::{Format, Model};
+pub use selection::{Feed, Selection};
 
 /// For the `tfmill` command only. Anything here may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::input::Input;
+    pub use crate::model::import;
+    pub use crate::output::write_output;
     pub use crate::registry::{PASSES, register_dialects};
 }

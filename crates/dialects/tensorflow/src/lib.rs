@@ -2,9 +2,12 @@
 
 pub mod device;
 pub mod executor;
+mod interface;
 pub mod saved_model;
 pub mod tf;
 pub mod types;
+
+pub use interface::Interface;
 
 /// Makes every dialect of this crate known.
 pub fn register() {

@@ -4,11 +4,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use tfmill::Selection;
 use tfmill::internal::PASSES;
 use tfmill_rewrite::Pipeline;
 use tfmill_syntax::{ParseOptions, PrintOptions};
 
 use crate::exit::Failure;
+use crate::selection;
 
 pub const USAGE: &str = "\
 tfmill opt [INPUT|-] [-PASS[='OPTION=VALUE ...']]... [-o OUTPUT]
@@ -35,6 +37,7 @@ Runs passes on MLIR or on a model, and prints MLIR. `tfmill passes` lists them.
 pub struct Flags {
     pub input: Option<PathBuf>,
     pub output: Option<PathBuf>,
+    pub selection: Selection,
     pub pipeline: Pipeline,
     pub parse: ParseOptions,
     pub print: PrintOptions,
@@ -54,6 +57,7 @@ impl Flags {
         let mut flags = Self {
             input: None,
             output: None,
+            selection: Selection::default(),
             pipeline: Pipeline::new(&PASSES, "builtin.module"),
             parse: ParseOptions::default(),
             print: PrintOptions::default(),
@@ -132,6 +136,9 @@ impl Flags {
                 .pipeline
                 .append_anchored(&required()?.to_string_lossy())
                 .map_err(Failure::error)?,
+            _ if selection::FLAGS.contains(&name) => {
+                selection::set(&mut self.selection, name, required()?.to_string_lossy().into())?;
+            }
             _ => self.pipeline.append(name, value.unwrap_or_default()).map_err(Failure::error)?,
         }
         Ok(())

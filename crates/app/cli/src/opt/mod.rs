@@ -6,8 +6,10 @@ mod report;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::time::Instant;
 
+use tfmill::internal::{Input, import, write_output};
 use tfmill_ir::{Diagnostic, Op};
 use tfmill_rewrite::{RunOptions, Timings};
 use tfmill_syntax::{ParseOptions, parse_module, print_op};
@@ -19,7 +21,7 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let start = Instant::now();
     let flags = Flags::parse(arguments)?;
     if flags.help {
-        return exit::print(flags::USAGE);
+        return exit::print(format_args!("{}\nFor a model file:\n  {}", flags::USAGE, crate::selection::USAGE));
     }
     if flags.list_passes {
         return exit::print(crate::passes::listing(""));
@@ -42,16 +44,21 @@ struct Driver<'a> {
 
 impl Driver<'_> {
     fn run(&self) -> Result<(), Failure> {
-        let (name, text) = match self.flags.input.as_ref().filter(|path| path.as_os_str() != "-") {
-            Some(path) => (path.to_string_lossy().into_owned(), std::fs::read(path)),
-            None => ("<stdin>".to_owned(), io::read_to_string(io::stdin()).map(String::into_bytes)),
+        let standard = Path::new("-");
+        let input = Input::open(self.flags.input.as_deref().unwrap_or(standard))?;
+        let name = input.name().to_owned();
+        let (modules, succeeded) = match input.mlir_text() {
+            Some(text) => self.compile_parts(&name, text),
+            None => {
+                let load = || import(input, &self.flags.selection);
+                let (module, diagnostics) = self.compile(Timings::measure(self.timings, "Import", load)?);
+                exit::report(report::diagnostics(&diagnostics, &name, b""));
+                (vec![module], module.is_some())
+            }
         };
-        let text = text.map_err(|error| Failure::error(format_args!("{name}: {error}")))?;
-        let (modules, succeeded) = self.compile_parts(&name, &text);
-        match self.flags.output.as_ref().filter(|path| path.as_os_str() != "-") {
-            None => self.print(&modules, &mut io::stdout())?,
-            Some(path) if succeeded => self.print(&modules, &mut std::fs::File::create(path)?)?,
-            Some(_) => {}
+        let output = self.flags.output.as_deref().unwrap_or(standard);
+        if succeeded || output == standard {
+            write_output(output, |out| self.print(&modules, out))?;
         }
         if succeeded { Ok(()) } else { Err(Failure::Reported) }
     }

@@ -1,0 +1,86 @@
+//! `tfmill convert`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use lexopt::prelude::*;
+use tfmill::{Model, Selection, Target};
+
+use crate::exit::{self, Failure};
+use crate::selection;
+
+const USAGE: &str = "\
+tfmill convert INPUT -o OUTPUT [--to FORMAT]
+
+Converts a SavedModel, a GraphDef or MLIR. Either path may be - for a standard stream.
+
+  --to FORMAT            tflite, graphdef or mlir. By default, the output's extension tells:
+                         .tflite, .pb, .pbtxt or .mlir
+";
+
+const FORMATS: [(&str, Target); 5] = [
+    ("tflite", Target::Tflite),
+    ("stablehlo", Target::StableHlo),
+    ("graphdef", Target::GraphDef),
+    ("saved-model", Target::SavedModel),
+    ("mlir", Target::Mlir),
+];
+
+const PLANNED_FLAGS: [&str; 12] = [
+    "verify",
+    "tolerance",
+    "quantize",
+    "calibration",
+    "keep-float",
+    "io-type",
+    "integer-only",
+    "allow-flex",
+    "allow-custom",
+    "fused-lstm",
+    "runtime",
+    "devices",
+];
+
+pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
+    let (mut input, mut output, mut format) = (None, None, None);
+    let mut selection = Selection::default();
+    let mut parser = lexopt::Parser::from_args(arguments);
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Short('h') | Long("help") => return exit::print(format_args!("{USAGE}  {}", selection::USAGE)),
+            Short('o') => output = Some(PathBuf::from(parser.value()?)),
+            Long("to") => format = Some(parser.value()?.string()?),
+            Long(flag) if selection::FLAGS.contains(&flag) => {
+                selection::set(&mut selection, &String::from(flag), parser.value()?.string()?)?;
+            }
+            Long(flag) if PLANNED_FLAGS.contains(&flag) => {
+                return Err(Failure::error(format_args!("--{flag} is not supported yet")));
+            }
+            Value(path) if input.is_none() => input = Some(PathBuf::from(path)),
+            other => return Err(other.unexpected().into()),
+        }
+    }
+    let (Some(input), Some(output)) = (input, output) else {
+        return Err(Failure::usage("convert needs an input and an output: tfmill convert INPUT -o OUTPUT"));
+    };
+    let target = target(format.as_deref(), &output)?;
+    let model = Model::load(&input, &selection)?;
+    Ok(tfmill::convert(model, target)?.save(&output)?)
+}
+
+fn target(format: Option<&str>, output: &Path) -> Result<Target, Failure> {
+    let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let choices = FORMATS.map(|format| format.0).join(", ");
+    let name = match (format, extension.as_str()) {
+        (None | Some("graphdef"), "pbtxt") => return Ok(Target::GraphDefText),
+        (Some(name), _) | (None, name @ ("tflite" | "mlir")) => name,
+        (None, "pb") => "graphdef",
+        (None, "mlirbc") => "stablehlo",
+        (None, _) => {
+            let problem = format_args!("the name {output:?} does not tell the format");
+            return Err(Failure::usage(format_args!("{problem}; add --to with one of {choices}")));
+        }
+    };
+    let found = FORMATS.iter().find(|format| format.0 == name).map(|format| format.1);
+    found.ok_or_else(|| Failure::usage(format_args!("unknown format {name:?}; --to takes {choices}")))
+}

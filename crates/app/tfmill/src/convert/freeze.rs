@@ -1,0 +1,125 @@
+//! The stage that targets share: calls inlined, and variables turned into constants.
+//!
+//! It leaves one public function for each signature, made of plain `tf` ops with inferred shapes,
+//! and the private functions that control flow needs. `Interface::of` gives their names.
+
+use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::{executor, saved_model, tf, types};
+use tfmill_ir::{Attr, Editor, Op, sym};
+
+use crate::error::{bail, list};
+use crate::{Format, Model, Result};
+
+const FLATTEN: &[&str] = &[
+    "tf-strip-noinline-attribute",
+    "tf-executor-to-functional-conversion",
+    "inline",
+    "symbol-dce",
+    "mill-drop-identities",
+    "tf-device-decompose-resource-ops",
+];
+
+const SIMPLIFY: &[&str] = &["tf-shape-inference", "canonicalize", "cse", "symbol-dce"];
+
+const TRY_INSTEAD: &str = "`--to mlir` keeps the model as it is";
+
+pub(super) fn require_signature(model: &Model) -> Result {
+    // Only a signature names the tensors of its function; other exported functions do not.
+    let is_signature = |function: Function| {
+        model.format != Format::SavedModel || function.has_attr(sym!("tf.entry_function"))
+    };
+    if !model.signatures().any(is_signature) {
+        bail!("the model has no signature; save it with `signatures=`, or use `--to mlir`");
+    }
+    Ok(())
+}
+
+pub(super) fn freeze(model: &Model) -> Result {
+    require_signature(model)?;
+    model.run(&["symbol-dce", "tf-executor-graph-pruning"])?;
+    refuse_v1_control_flow(model.module)?;
+    model.run(FLATTEN)?;
+    if model.module.has_attr(saved_model::attr::semantics()) {
+        // Initializers go only now, so that a variable which one of them writes is seen to change.
+        model.run(&["tf-saved-model-optimize-global-tensors"])?;
+        drop_initializers(model.module);
+        refuse_unfreezable_variables(model)?;
+        model.run(&["tf-saved-model-freeze-global-tensors"])?;
+    }
+    model.run(SIMPLIFY)?;
+    refuse_state(model.module)?;
+    model.verify()
+}
+
+fn refuse_v1_control_flow(module: Op) -> Result {
+    let is_v1 = |op: &Op| matches!(op.kind(), executor::Switch | executor::SwitchN | executor::Merge | executor::Enter);
+    match module.walk().find(is_v1) {
+        Some(op) => {
+            let problem = "freezing TensorFlow 1 control flow (Switch and Merge) is not supported yet";
+            Err(op.bare_error(format_args!("{problem}; {TRY_INSTEAD}")).into())
+        }
+        None => Ok(()),
+    }
+}
+
+fn drop_initializers(module: Op) {
+    let ed = &mut Editor::new();
+    for op in module.body().ops() {
+        if op.is(saved_model::SessionInitializer) || op.has_attr(saved_model::attr::initializer_type()) {
+            ed.erase(op);
+        }
+    }
+}
+
+fn refuse_unfreezable_variables(model: &Model) -> Result {
+    let (mut written, mut passed) = (Vec::new(), Vec::new());
+    for function in model.signatures() {
+        for argument in function.arguments().filter(|argument| !argument.is_unused()) {
+            let bound = function.arg_attr(argument.index(), saved_model::attr::bound_input());
+            let Some(global) = bound.and_then(|symbol| function.resolve(symbol)) else { continue };
+            let name = global.symbol_name().map_or_else(String::new, |name| name.to_string());
+            if global.is(saved_model::Asset) {
+                bail!("the model cannot be frozen, because it reads the asset `{name}`; {TRY_INSTEAD}");
+            } else if global.has_attr(sym!("is_mutable")) || !global.has_attr(sym!("value")) {
+                written.push(name);
+            } else if !argument.users().all(|user| user.is(tf::ReadVariableOp)) {
+                passed.push(name);
+            }
+        }
+    }
+    if !written.is_empty() {
+        bail!("the model cannot be frozen, because it may write {}; {TRY_INSTEAD}", variables(&written));
+    }
+    if !passed.is_empty() {
+        let used = variables(&passed);
+        bail!("a loop or branch uses {used}, and freezing that is not supported yet; {TRY_INSTEAD}");
+    }
+    Ok(())
+}
+
+fn variables(names: &[String]) -> String {
+    format!("the variable{} {}", if names.len() == 1 { "" } else { "s" }, list(names))
+}
+
+/// What is left of variables and tables has no value without an initializer.
+fn refuse_state(module: Op) -> Result {
+    let name = |op: Op| {
+        let shared = op.attr(sym!("shared_name")).and_then(Attr::as_str).filter(|name| !name.is_empty());
+        shared.or(op.loc().layer_name().map(|name| name.as_str())).unwrap_or(op.name()).to_owned()
+    };
+    let is_variable = |op: &Op| matches!(op.kind(), tf::VarHandleOp | tf::VariableV2 | tf::Variable);
+    let is_table = |op: &Op| {
+        op.name().contains("HashTable") && op.results().types().any(|ty| types::is_resource(ty) || types::is_ref(ty))
+    };
+    let found: Vec<String> = module.walk().filter(is_variable).map(name).collect();
+    if !found.is_empty() {
+        let found = variables(&found);
+        bail!("the model cannot be frozen, because it writes, or has no value for, {found}; {TRY_INSTEAD}");
+    }
+    let tables: Vec<String> = module.walk().filter(is_table).map(name).collect();
+    if !tables.is_empty() {
+        let tables = list(&tables);
+        bail!("the model cannot be frozen, because an initializer fills the table {tables}; {TRY_INSTEAD}");
+    }
+    Ok(())
+}

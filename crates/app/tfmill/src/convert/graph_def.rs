@@ -1,0 +1,43 @@
+//! The `graphdef` target: one signature, frozen.
+
+use tfmill_model_tensorflow::{ExportStyle, export_graph};
+use tfmill_wire::protobuf;
+use tfmill_wire::tensorflow::GraphDef;
+
+use super::Converted;
+use super::freeze::{freeze, require_signature};
+use crate::error::bail;
+use crate::selection::keep_one_signature;
+use crate::{Model, Result};
+
+/// Protobuf's readers refuse anything larger.
+const MAX_SIZE: usize = i32::MAX as usize;
+
+const TO_EXECUTOR_FORM: &[&str] = &[
+    "tf-functional-to-executor-conversion",
+    "tf-executor-break-up-islands",
+    "mill-drop-idle-controls",
+    "tf-verify-for-export",
+];
+
+pub(super) fn to_binary(model: &Model) -> Result<Converted> {
+    let encoded = protobuf::encode(&frozen_graph(model)?);
+    if encoded.size() > MAX_SIZE {
+        bail!("the frozen graph takes {} bytes, and a GraphDef holds at most 2 GiB", encoded.size());
+    }
+    Ok(Converted::new(move |out| encoded.write_to(out)))
+}
+
+pub(super) fn to_text(model: &Model) -> Result<Converted> {
+    let graph = frozen_graph(model)?;
+    Ok(Converted::new(move |out| protobuf::print(&graph, out)))
+}
+
+fn frozen_graph(model: &Model) -> Result<GraphDef> {
+    require_signature(model)?;
+    keep_one_signature(model)?;
+    freeze(model)?;
+    model.run(TO_EXECUTOR_FORM)?;
+    let main = model.signatures().next().expect("one signature was kept");
+    Ok(export_graph(main, ExportStyle::Frozen)?)
+}

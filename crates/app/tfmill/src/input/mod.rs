@@ -1,0 +1,116 @@
+//! Takes input as people have it, and tells its format from its content.
+
+mod archive;
+mod detect;
+mod folder;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use detect::Kind;
+pub(crate) use folder::Folder;
+use tfmill_wire::tensorflow::{GraphDef, SavedModel};
+use tfmill_wire::{Bytes, protobuf};
+
+use crate::error::bail;
+use crate::{Error, Result};
+
+/// Files from this size on are mapped.
+const MAPPED_FROM: u64 = 1 << 16;
+
+/// A file or folder that has been opened and recognized, but not imported.
+pub struct Input {
+    pub(crate) name: String,
+    pub(crate) content: Content,
+}
+
+pub(crate) enum Content {
+    SavedModel(SavedModel, Folder),
+    GraphDef(GraphDef),
+    /// In UTF-8.
+    Mlir(Bytes),
+    Tflite(#[expect(dead_code, reason = "there is no importer yet")] Bytes),
+}
+
+impl Input {
+    /// `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (name, content) = if path == Path::new("-") {
+            ("<stdin>".to_owned(), read_all(std::io::stdin()).and_then(|bytes| read(bytes, None)))
+        } else if path.is_dir() {
+            (path.display().to_string(), read_saved_model(Folder::Disk(path.to_owned())))
+        } else {
+            (path.display().to_string(), read_file(path).and_then(|bytes| read(bytes, Some(path))))
+        };
+        Ok(Self { content: content.map_err(|error| error.in_file(&name))?, name })
+    }
+
+    /// How messages refer to this input.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text, in UTF-8, if this is MLIR or is empty.
+    pub fn mlir_text(&self) -> Option<&[u8]> {
+        match &self.content {
+            Content::Mlir(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+fn read(bytes: Bytes, path: Option<&Path>) -> Result<Content> {
+    let bytes = detect::to_utf8(bytes)?;
+    let beside = || match path.and_then(Path::parent) {
+        Some(parent) => Folder::Disk(parent.to_owned()),
+        None => Folder::Archive(Default::default()),
+    };
+    Ok(match detect::kind_of(&bytes)? {
+        Kind::Zip => return read_saved_model(archive::unzip(&bytes)?),
+        Kind::Tar { is_compressed } => return read_saved_model(archive::untar(&bytes, is_compressed)?),
+        Kind::SavedModel => Content::SavedModel(decode(&bytes, "SavedModel")?, beside()),
+        Kind::SavedModelText => Content::SavedModel(protobuf::parse(&bytes)?, beside()),
+        Kind::GraphDef => Content::GraphDef(decode(&bytes, "GraphDef")?),
+        Kind::GraphDefText => Content::GraphDef(protobuf::parse(&bytes)?),
+        Kind::Mlir => Content::Mlir(bytes),
+        Kind::Tflite => Content::Tflite(bytes),
+    })
+}
+
+fn read_saved_model(folder: Folder) -> Result<Content> {
+    let (folder, file) = folder.find_saved_model()?;
+    let read = |bytes| {
+        let bytes = detect::to_utf8(bytes)?;
+        match detect::kind_of(&bytes)? {
+            _ if bytes.is_empty() => bail!("the file is empty"),
+            Kind::SavedModelText | Kind::GraphDefText | Kind::Mlir => Ok(protobuf::parse(&bytes)?),
+            _ => decode(&bytes, "SavedModel"),
+        }
+    };
+    let model = read(folder.read(file)?).map_err(|error: Error| error.in_file(file))?;
+    Ok(Content::SavedModel(model, folder))
+}
+
+fn decode<M: protobuf::Message + Default>(bytes: &Bytes, what: &str) -> Result<M> {
+    protobuf::decode(bytes).map_err(|error| Error::new(format!("not a valid {what}: {error}")))
+}
+
+fn read_file(path: &Path) -> Result<Bytes> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() || metadata.len() < MAPPED_FROM {
+        return read_all(file);
+    }
+    #[expect(unsafe_code, reason = "mapping is what keeps weights from being copied")]
+    // SAFETY: the mapping is only read. We replace files by renaming, which leaves it intact; that
+    // no other program rewrites the model while it is being converted has to be assumed.
+    let mapping = unsafe { memmap2::Mmap::map(&file) };
+    mapping.map(Bytes::from_owner).or_else(|_| read_all(file))
+}
+
+fn read_all(mut source: impl Read) -> Result<Bytes> {
+    let mut bytes = Vec::new();
+    source.read_to_end(&mut bytes)?;
+    Ok(bytes.into())
+}

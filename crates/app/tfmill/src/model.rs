@@ -1,0 +1,137 @@
+//! A model in memory, whatever it was read from.
+
+use std::path::Path;
+
+use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::saved_model;
+use tfmill_ir::{Editor, Op, verify};
+use tfmill_model_tensorflow::{self as tensorflow, GraphOptions, SavedModelOptions};
+use tfmill_rewrite::{Pipeline, RunOptions};
+use tfmill_syntax::{ParseOptions, parse_module};
+use tfmill_wire::tensorflow::{GraphDef, SavedModel};
+
+use crate::error::bail;
+use crate::input::{Content, Folder, Input};
+use crate::registry::{PASSES, register_dialects};
+use crate::{Error, Result, Selection};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    SavedModel,
+    GraphDef,
+    Mlir,
+}
+
+pub struct Model {
+    pub(crate) name: String,
+    pub(crate) format: Format,
+    pub(crate) module: Op,
+    /// Those of a SavedModel's graph.
+    pub(crate) tags: Vec<String>,
+    pub(crate) tensorflow_version: Option<String>,
+}
+
+/// What a model is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Compiling,
+    /// Takes all of a bare graph, custom ops included, and leaves verifying to the caller.
+    Describing,
+}
+
+/// The module that `opt` starts from.
+pub fn import(input: Input, selection: &Selection) -> Result<Op> {
+    Ok(Model::import_for(Purpose::Compiling, input, selection)?.module)
+}
+
+impl Model {
+    /// Reads, imports and verifies a model. `-` is standard input.
+    pub fn load(path: &Path, selection: &Selection) -> Result<Self> {
+        Self::import_for(Purpose::Compiling, Input::open(path)?, selection)
+    }
+
+    pub(crate) fn import_for(purpose: Purpose, input: Input, selection: &Selection) -> Result<Self> {
+        register_dialects();
+        let Input { name, content } = input;
+        let model = match content {
+            Content::SavedModel(model, folder) => Self::of_saved_model(model, &folder, selection),
+            Content::GraphDef(graph) => Self::of_graph(&graph, selection, purpose),
+            Content::Mlir(text) => Self::of_text(&text, &name, selection),
+            Content::Tflite(_) => Err(Error::new("reading .tflite files is not supported yet")),
+        };
+        let checked = model.and_then(|model| match (model.format, purpose) {
+            (Format::Mlir, _) | (_, Purpose::Describing) => Ok(model),
+            _ => model.verify().map(|()| model),
+        });
+        Ok(Self { name: name.clone(), ..checked.map_err(|error| error.in_file(&name))? })
+    }
+
+    fn new(format: Format, module: Op) -> Self {
+        Self { name: String::new(), format, module, tags: Vec::new(), tensorflow_version: None }
+    }
+
+    fn of_saved_model(model: SavedModel, folder: &Folder, selection: &Selection) -> Result<Self> {
+        let open = |name: &str| folder.read(name).map_err(tfmill_wire::Error::new);
+        let Selection { tags, signatures, .. } = selection.clone();
+        let imported = tensorflow::import_saved_model(model, &open, &SavedModelOptions { tags, signatures })?;
+        let value_of = |name| imported.variables.get(&name).copied();
+        tfmill_passes_graph::lift_variables(&mut Editor::new(), imported.module, &value_of);
+        let model = Self {
+            tags: imported.tags,
+            tensorflow_version: Some(imported.tensorflow_version).filter(|text| !text.is_empty()),
+            ..Self::new(Format::SavedModel, imported.module)
+        };
+        selection.arrange_ends(&model).map(|()| model)
+    }
+
+    fn of_graph(graph: &GraphDef, selection: &Selection, purpose: Purpose) -> Result<Self> {
+        if graph.node.is_empty() {
+            bail!("the graph is empty");
+        }
+        let options = GraphOptions {
+            inputs: selection.inputs.clone(),
+            outputs: selection.outputs.clone(),
+            keeps_all: purpose == Purpose::Describing && selection.outputs.is_empty(),
+            allows_unknown_ops: purpose == Purpose::Describing,
+        };
+        let model = Self::new(Format::GraphDef, tensorflow::import_graph(graph, &options)?);
+        selection.keep_signatures(&model).map(|()| model)
+    }
+
+    fn of_text(text: &[u8], name: &str, selection: &Selection) -> Result<Self> {
+        if text.trim_ascii().is_empty() {
+            bail!("the file is empty");
+        }
+        let model = Self::new(Format::Mlir, parse_module(text, name, &ParseOptions::default())?);
+        model.verify()?;
+        selection.keep_signatures(&model)?;
+        selection.arrange_ends(&model).map(|()| model)
+    }
+
+    /// The functions that a user calls: those that are public and not initializers.
+    pub(crate) fn signatures(&self) -> impl Iterator<Item = Function> + Clone + use<> {
+        Function::all_in(self.module).filter(|function| {
+            function.is_public()
+                && function.entry().is_some()
+                && !function.has_attr(saved_model::attr::initializer_type())
+        })
+    }
+
+    pub(crate) fn verify(&self) -> Result {
+        let diagnostics = verify(self.module);
+        if diagnostics.is_empty() { Ok(()) } else { Err(Error::of_diagnostics(&diagnostics)) }
+    }
+
+    /// Runs passes, given by name. Those for functions nest by themselves.
+    pub(crate) fn run(&self, passes: &[&str]) -> Result {
+        let mut pipeline = Pipeline::new(&PASSES, "builtin.module");
+        for pass in passes {
+            let (name, options) = pass.split_once(' ').unwrap_or((pass, ""));
+            pipeline.append(name, options).map_err(Error::new)?;
+        }
+        match pipeline.run(self.module, &RunOptions::default()) {
+            (true, _) => Ok(()),
+            (false, diagnostics) => Err(Error::of_diagnostics(&diagnostics)),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Writes results so that a failure leaves the old file whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+const BUFFER_SIZE: usize = 1 << 16;
+
+type Content<'a> = &'a mut dyn FnMut(&mut (dyn Write + Send)) -> io::Result<()>;
+
+/// Writes to a temporary file and renames it to `path`. `-` is standard output, where a closed pipe
+/// is no error.
+pub fn write_output(
+    path: &Path,
+    mut content: impl FnMut(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> Result {
+    let (result, name) = match path == Path::new("-") {
+        true => (write_through(io::stdout(), &mut content), Path::new("standard output")),
+        false => (write_file(path, &mut content), path),
+    };
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write: {}", Error::from(error))).in_file(name.display()))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write_file(path: &Path, content: Content<'_>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // Renaming would replace a device or a pipe. On a folder this gives the fitting error.
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return write_through(File::options().write(true).open(path)?, content);
+    }
+    // A link that the user made keeps pointing to the result.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let (temporary, file) = create_beside(&target)?;
+    if let Some(existing) = existing {
+        // Some file systems have no permissions to set.
+        _ = file.set_permissions(existing.permissions());
+    }
+    let result = write_through(file, content).and_then(|()| fs::rename(&temporary, &target));
+    result.inspect_err(|_| _ = fs::remove_file(&temporary))
+}
+
+fn create_beside(target: &Path) -> io::Result<(PathBuf, File)> {
+    let mut attempt = 0;
+    loop {
+        let path = target.with_file_name(format!(".tfmill-{}-{attempt}.tmp", std::process::id()));
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
+            result => return result.map(|file| (path, file)),
+        }
+    }
+}
+
+fn write_through(sink: impl Write + Send, content: Content<'_>) -> io::Result<()> {
+    let mut buffered = BufWriter::with_capacity(BUFFER_SIZE, sink);
+    content(&mut buffered)?;
+    buffered.flush()
+}
