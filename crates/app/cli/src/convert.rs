@@ -47,7 +47,9 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
         match argument {
-            Short('h') | Long("help") => return exit::print(format_args!("{USAGE}  {}", selection::USAGE)),
+            Short('h') | Long("help") => {
+                return exit::print(format_args!("{USAGE}  {}", selection::USAGE));
+            }
             Short('o') => output = Some(PathBuf::from(parser.value()?)),
             Long("to") => format = Some(parser.value()?.string()?),
             Long(flag) if selection::FLAGS.contains(&flag) => {
@@ -61,7 +63,9 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
         }
     }
     let (Some(input), Some(output)) = (input, output) else {
-        return Err(Failure::usage("convert needs an input and an output: tfmill convert INPUT -o OUTPUT"));
+        return Err(Failure::usage(
+            "convert needs an input and an output: tfmill convert INPUT -o OUTPUT",
+        ));
     };
     let target = target(format.as_deref(), &output)?;
     let model = Model::load(&input, &selection)?;
@@ -82,5 +86,7 @@ fn target(format: Option<&str>, output: &Path) -> Result<Target, Failure> {
         }
     };
     let found = FORMATS.iter().find(|format| format.0 == name).map(|format| format.1);
-    found.ok_or_else(|| Failure::usage(format_args!("unknown format {name:?}; --to takes {choices}")))
+    found.ok_or_else(|| {
+        Failure::usage(format_args!("unknown format {name:?}; --to takes {choices}"))
+    })
 }

@@ -27,7 +27,9 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
         match argument {
-            Short('h') | Long("help") => return exit::print(format_args!("{USAGE}  {}", selection::USAGE)),
+            Short('h') | Long("help") => {
+                return exit::print(format_args!("{USAGE}  {}", selection::USAGE));
+            }
             Long("json") => as_json = true,
             Long(flag) if selection::FLAGS.contains(&flag) => {
                 selection::set(&mut selection, &String::from(flag), parser.value()?.string()?)?;
@@ -36,7 +38,8 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
             other => return Err(other.unexpected().into()),
         }
     }
-    let input = input.ok_or_else(|| Failure::usage("inspect needs a model: tfmill inspect MODEL"))?;
+    let input =
+        input.ok_or_else(|| Failure::usage("inspect needs a model: tfmill inspect MODEL"))?;
     let summary = tfmill::inspect(&input, &selection)?;
     match as_json {
         true => exit::print(format_args!("{:#}\n", to_json(&summary))),
@@ -45,7 +48,8 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
 }
 
 fn to_json(summary: &Summary) -> serde_json::Value {
-    let tensor = |info: &TensorInfo| json!({"name": info.name, "dtype": info.dtype, "shape": info.shape});
+    let tensor =
+        |info: &TensorInfo| json!({"name": info.name, "dtype": info.dtype, "shape": info.shape});
     let signature = |signature: &Signature| {
         json!({
             "name": signature.name,
@@ -110,7 +114,9 @@ impl Text<'_> {
         }
         for Signature { name, inputs, outputs } in &self.0.signatures {
             match self.0.format {
-                Format::GraphDef if self.0.is_guessed => writeln!(f, "\nLikely inputs and outputs")?,
+                Format::GraphDef if self.0.is_guessed => {
+                    writeln!(f, "\nLikely inputs and outputs")?
+                }
                 Format::GraphDef => writeln!(f, "\nInputs and outputs")?,
                 _ => writeln!(f, "\nSignature {}", plain(name))?,
             }
@@ -136,7 +142,13 @@ impl Text<'_> {
             weights.len() - variables,
         )?;
         weights.iter().take(LISTED_WEIGHTS).try_for_each(|Weight { tensor, bytes, .. }| {
-            writeln!(f, "  {:>9}  {}  {}", size_text(*bytes), plain(&tensor.name), type_text(tensor))
+            writeln!(
+                f,
+                "  {:>9}  {}  {}",
+                size_text(*bytes),
+                plain(&tensor.name),
+                type_text(tensor)
+            )
         })
     }
 }

@@ -27,7 +27,8 @@ pub fn set(selection: &mut Selection, flag: &str, value: String) -> Result<(), F
             false
         }
         _ => {
-            let names = if flag == "output" { &mut selection.outputs } else { &mut selection.signatures };
+            let names =
+                if flag == "output" { &mut selection.outputs } else { &mut selection.signatures };
             let is_repeated = names.contains(&value);
             names.push(value.clone());
             is_repeated

@@ -7,8 +7,8 @@ use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::{Interface, executor, saved_model, types};
 use tfmill_ir::{Attr, Op, Traits, Type, sym};
 
-use crate::model::Purpose;
 use crate::input::Input;
+use crate::model::Purpose;
 use crate::{Format, Model, Result, Selection};
 
 #[derive(Clone, Debug)]
@@ -58,7 +58,8 @@ pub fn inspect(path: &Path, selection: &Selection) -> Result<Summary> {
     weights.sort_by_key(|weight| std::cmp::Reverse(weight.bytes));
     let ops = count_ops(module);
     let assets = module.body().ops().filter(|op| op.is(saved_model::Asset));
-    let assets = assets.filter_map(|asset| asset.str_attr(sym!("filename"))).map(Into::into).collect();
+    let assets =
+        assets.filter_map(|asset| asset.str_attr(sym!("filename"))).map(Into::into).collect();
 
     // A model that cannot be compiled can still be described, with the shapes that it states.
     let has_open_shapes = model.format != Format::SavedModel || !selection.inputs.is_empty();
@@ -82,7 +83,8 @@ fn signature(function: Function) -> Signature {
     let describe = |names: Vec<String>, types: &[Type]| {
         names.into_iter().zip(types).map(|(name, &ty)| tensor_info(name, ty)).collect()
     };
-    let (inputs, outputs) = (describe(inputs, function.inputs()), describe(outputs, function.outputs()));
+    let (inputs, outputs) =
+        (describe(inputs, function.inputs()), describe(outputs, function.outputs()));
     Signature { name, inputs, outputs }
 }
 
@@ -119,7 +121,8 @@ fn count_ops(module: Op) -> Vec<(String, usize)> {
         };
         *counts.entry(name).or_default() += 1;
     }
-    let mut counts: Vec<_> = counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect();
+    let mut counts: Vec<_> =
+        counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect();
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     counts
 }

@@ -50,7 +50,11 @@ impl Model {
         Self::import_for(Purpose::Compiling, Input::open(path)?, selection)
     }
 
-    pub(crate) fn import_for(purpose: Purpose, input: Input, selection: &Selection) -> Result<Self> {
+    pub(crate) fn import_for(
+        purpose: Purpose,
+        input: Input,
+        selection: &Selection,
+    ) -> Result<Self> {
         register_dialects();
         let Input { name, content } = input;
         let model = match content {
@@ -73,7 +77,8 @@ impl Model {
     fn of_saved_model(model: SavedModel, folder: &Folder, selection: &Selection) -> Result<Self> {
         let open = |name: &str| folder.read(name).map_err(tfmill_wire::Error::new);
         let Selection { tags, signatures, .. } = selection.clone();
-        let imported = tensorflow::import_saved_model(model, &open, &SavedModelOptions { tags, signatures })?;
+        let imported =
+            tensorflow::import_saved_model(model, &open, &SavedModelOptions { tags, signatures })?;
         let value_of = |name| imported.variables.get(&name).copied();
         tfmill_passes_graph::lift_variables(&mut Editor::new(), imported.module, &value_of);
         let model = Self {

@@ -39,12 +39,18 @@ impl Selection {
         let interfaces: Vec<Interface> = model.signatures().map(Interface::of).collect();
         let inputs: Vec<String> = self.inputs.iter().map(|feed| feed.name.clone()).collect();
         check_names("input", &inputs, interfaces.iter().flat_map(|interface| &interface.inputs))?;
-        check_names("output", &self.outputs, interfaces.iter().flat_map(|interface| &interface.outputs))?;
+        check_names(
+            "output",
+            &self.outputs,
+            interfaces.iter().flat_map(|interface| &interface.outputs),
+        )?;
 
         let ed = &mut Editor::new();
         for (function, interface) in model.signatures().zip(&interfaces) {
             for feed in &self.inputs {
-                if let (Some(index), Some(shape)) = (position(&interface.inputs, &feed.name), &feed.shape) {
+                if let (Some(index), Some(shape)) =
+                    (position(&interface.inputs, &feed.name), &feed.shape)
+                {
                     fix_shape(ed, function, index, &feed.name, shape)?;
                 }
             }
@@ -58,11 +64,14 @@ impl Selection {
 /// For a format that holds one signature: keeps `serving_default`, `main` or the only one.
 pub(crate) fn keep_one_signature(model: &Model) -> Result {
     let known = signature_names(model);
-    let default = [DEFAULT_SIGNATURE, "main"].into_iter().find(|name| position(&known, name).is_some());
+    let default =
+        [DEFAULT_SIGNATURE, "main"].into_iter().find(|name| position(&known, name).is_some());
     match default {
         _ if known.len() == 1 => {}
         Some(default) => hide_signatures(model, |name| name != default),
-        None => bail!("this format holds one signature; choose with --signature among {}", list(&known)),
+        None => {
+            bail!("this format holds one signature; choose with --signature among {}", list(&known))
+        }
     }
     Ok(())
 }
@@ -74,7 +83,8 @@ fn signature_names(model: &Model) -> Vec<String> {
 /// Makes signatures private. Another may still call them.
 fn hide_signatures(model: &Model, is_hidden: impl Fn(&str) -> bool) {
     let ed = &mut Editor::new();
-    for function in model.signatures().filter(|&function| is_hidden(&Interface::of(function).name)) {
+    for function in model.signatures().filter(|&function| is_hidden(&Interface::of(function).name))
+    {
         ed.remove_attr(*function, saved_model::attr::exported_names());
         ed.remove_attr(*function, sym!("tf.entry_function"));
         function.retain_signature_attrs(ed, |name| !saved_model::is_own_attr(name));
@@ -91,7 +101,11 @@ fn positions(names: &[String], wanted: &[String]) -> Vec<usize> {
     wanted.iter().filter_map(|name| position(names, name)).collect()
 }
 
-fn check_names<'a>(what: &str, wanted: &[String], known: impl Iterator<Item = &'a String>) -> Result {
+fn check_names<'a>(
+    what: &str,
+    wanted: &[String],
+    known: impl Iterator<Item = &'a String>,
+) -> Result {
     let known = Vec::from_iter(known.cloned().collect::<std::collections::BTreeSet<_>>());
     match wanted.iter().find(|name| position(&known, name).is_none()) {
         Some(name) => Err(Error::unknown_name(what, name, &known)),
@@ -99,7 +113,13 @@ fn check_names<'a>(what: &str, wanted: &[String], known: impl Iterator<Item = &'
     }
 }
 
-fn fix_shape(ed: &mut Editor, function: Function, index: usize, name: &str, shape: &[i64]) -> Result {
+fn fix_shape(
+    ed: &mut Editor,
+    function: Function,
+    index: usize,
+    name: &str,
+    shape: &[i64],
+) -> Result {
     let argument = function.body().argument(index);
     let (old, new) = (argument.ty(), argument.ty().with_shape(shape));
     let Some(merged) = types::merge(new, old, false) else {
@@ -143,9 +163,16 @@ fn keep_outputs(ed: &mut Editor, function: Function, kept: &[usize]) {
 
 /// Keeps `tf.entry_function` in step.
 fn pick_tensor_names(ed: &mut Editor, function: Function, which: Name, order: &[usize]) {
-    let Some(entry) = function.attr(sym!("tf.entry_function")).and_then(Attr::as_dict) else { return };
-    let names: Vec<&str> = entry.get(which).and_then(Attr::as_str).unwrap_or("").split(',').collect();
-    ed.set_attr(*function, sym!("tf.entry_function"), entry.with(which, picked(&names, order).join(",")));
+    let Some(entry) = function.attr(sym!("tf.entry_function")).and_then(Attr::as_dict) else {
+        return;
+    };
+    let names: Vec<&str> =
+        entry.get(which).and_then(Attr::as_str).unwrap_or("").split(',').collect();
+    ed.set_attr(
+        *function,
+        sym!("tf.entry_function"),
+        entry.with(which, picked(&names, order).join(",")),
+    );
 }
 
 fn picked<T: Copy>(items: &[T], order: &[usize]) -> Vec<T> {

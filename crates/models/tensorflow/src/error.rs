@@ -8,7 +8,11 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 pub enum Error {
     Invalid(String),
     /// The caller asked for a signature, tag or node that the model does not have.
-    UnknownName { what: &'static str, name: String, known: Vec<String> },
+    UnknownName {
+        what: &'static str,
+        name: String,
+        known: Vec<String>,
+    },
 }
 
 impl Error {

@@ -81,7 +81,8 @@ fn break_up(ed: &mut Editor, island: Op, added: &mut AddedControls) {
     for &op in &ops {
         let after = order.predecessors.remove(&op).unwrap_or_default();
         let after = after.iter().map(|earlier| controls[earlier]);
-        let inputs: Vec<Value> = after.chain(entry.filter(|_| !order.followers.contains(&op))).collect();
+        let inputs: Vec<Value> =
+            after.chain(entry.filter(|_| !order.followers.contains(&op))).collect();
         controls.insert(op, control_result(wrap(ed.before(island), op, &inputs)));
     }
     let last = ops.iter().filter(|op| !order.followed.contains(op)).map(|op| controls[op]);
@@ -114,7 +115,9 @@ impl Order {
         let (mut last_write, mut reads): (Option<Op>, Vec<Op>) = (None, Vec::new());
         for &op in ops {
             let only = |allowed: &[Access]| {
-                op.all_effects(|effects| effects.iter().all(|effect| allowed.contains(&effect.access)))
+                op.all_effects(|effects| {
+                    effects.iter().all(|effect| allowed.contains(&effect.access))
+                })
             };
             let after = if only(&[Access::Allocate]) {
                 Vec::new()
@@ -126,7 +129,8 @@ impl Order {
                 if reads.is_empty() { Vec::from_iter(previous) } else { std::mem::take(&mut reads) }
             };
             let used = op.walk().flat_map(Op::operands).filter_map(Value::def);
-            for earlier in used.filter(|def| def.block() == op.block()).chain(after.iter().copied()) {
+            for earlier in used.filter(|def| def.block() == op.block()).chain(after.iter().copied())
+            {
                 order.followers.insert(op);
                 order.followed.insert(earlier);
             }

@@ -40,7 +40,8 @@ fn gather(ed: &mut Editor, op: Op) -> Option<()> {
     let axis = if batch_dims < 0 { batch_dims + indices.ty().rank()? as i64 } else { batch_dims };
     let value = read(ed, op, op.ty().element());
     let axis = tf::constant(ed, op.loc(), axis.into());
-    let gather = tf::GatherV2.at(op.loc()).operands([value, indices, axis]).attrs(tf::inherited_attrs(op));
+    let gather =
+        tf::GatherV2.at(op.loc()).operands([value, indices, axis]).attrs(tf::inherited_attrs(op));
     gather.attr(sym!("batch_dims"), batch_dims).replace(ed, op);
     Some(())
 }
@@ -49,7 +50,8 @@ fn gather_nd(ed: &mut Editor, op: Op) -> Option<()> {
     let [_, indices] = op.operand_array()?;
     let value = read(ed, op, op.ty().element());
     let policy = op.attr(sym!("bad_indices_policy"));
-    let gather = tf::GatherNd.at(op.loc()).operands([value, indices]).attrs(tf::inherited_attrs(op));
+    let gather =
+        tf::GatherNd.at(op.loc()).operands([value, indices]).attrs(tf::inherited_attrs(op));
     gather.optional_attr(sym!("bad_indices_policy"), policy).replace(ed, op);
     Some(())
 }
@@ -65,9 +67,11 @@ fn update(ed: &mut Editor, op: Op, combine: OpKind) -> Option<()> {
     let [variable, operand] = op.operand_array()?;
     let element = operand.ty().element();
     let old = read(ed, op, element);
-    let ty = types::broadcast_type(old.ty(), operand.ty(), element).unwrap_or(Type::unranked(element));
+    let ty =
+        types::broadcast_type(old.ty(), operand.ty(), element).unwrap_or(Type::unranked(element));
     let new = combine.at(op.loc()).operands([old, operand]).result(ty).value(ed);
-    let assign = tf::AssignVariableOp.at(op.loc()).operands([variable, new]).attrs(tf::inherited_attrs(op));
+    let assign =
+        tf::AssignVariableOp.at(op.loc()).operands([variable, new]).attrs(tf::inherited_attrs(op));
     assign.attr(sym!("validate_shape"), false).replace(ed, op);
     Some(())
 }

@@ -26,14 +26,20 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         match op.kind() {
             // There they carry control edges, and whether a branch is dead.
             executor::Graph => walk.skip_regions(),
-            tf::Identity | tf::IdentityN | tf::Snapshot | tf::StopGradient | tf::PreventGradient
-            | tf::PlaceholderWithDefault | tf::NoOp => idle.push(op),
+            tf::Identity
+            | tf::IdentityN
+            | tf::Snapshot
+            | tf::StopGradient
+            | tf::PreventGradient
+            | tf::PlaceholderWithDefault
+            | tf::NoOp => idle.push(op),
             _ => {}
         }
     }
     for op in idle {
         let pairs = op.operands().zip(op.results());
-        if op.operand_count() == op.result_count() && pairs.clone().all(|(a, b)| can_replace(a, b)) {
+        if op.operand_count() == op.result_count() && pairs.clone().all(|(a, b)| can_replace(a, b))
+        {
             cx.replace_op(op, op.operands());
         }
     }

@@ -19,14 +19,16 @@ use tfmill_ir::{Attr, Dict, Editor, HashMap, Loc, Name, Op, Point, Type, Value, 
 pub fn lift_variables(ed: &mut Editor, module: Op, value_of: &dyn Fn(Name) -> Option<Attr>) {
     let mut globals: HashMap<Name, (Name, Type)> = HashMap::default();
     let top = Point::start(module.body());
-    for function in Function::all_in(module).filter(|function| saved_model::is_exported(**function)) {
+    for function in Function::all_in(module).filter(|function| saved_model::is_exported(**function))
+    {
         let mut arguments: HashMap<Name, Value> = HashMap::default();
         let mut attrs = function.all_arg_attrs();
         for handle in function.walk().filter(|op| op.is(tf::VarHandleOp)).collect::<Vec<_>>() {
             let name = Name::new(handle.str_attr(sym!("shared_name")).unwrap_or_default());
             let Some(value) = value_of(name) else { continue };
-            let (symbol, ty) =
-                *globals.entry(name).or_insert_with(|| add_global(ed.at(top), module, handle, name, value));
+            let (symbol, ty) = *globals
+                .entry(name)
+                .or_insert_with(|| add_global(ed.at(top), module, handle, name, value));
             let argument = *arguments.entry(name).or_insert_with(|| {
                 attrs.push(Dict::new([(saved_model::attr::bound_input(), Attr::symbol(symbol))]));
                 ed.add_argument(function.body(), ty, handle.loc())
@@ -54,7 +56,10 @@ fn replace(ed: &mut Editor, handle: Op, argument: Value) {
     let island = handle.parent().filter(|parent| parent.is(executor::Island));
     ed.replace_op(handle, [argument]);
     let Some(island) = island.filter(|island| island.operand_count() == 0) else { return };
-    let only_yields = island.body().first().is_some_and(|op| op.is(executor::Yield) && op.operands().eq([argument]));
+    let only_yields = island
+        .body()
+        .first()
+        .is_some_and(|op| op.is(executor::Yield) && op.operands().eq([argument]));
     if only_yields && island.result(1).is_unused() {
         ed.replace_all_uses(island.result(0), argument);
         ed.erase(island);

@@ -54,10 +54,11 @@ fn variable_name(variable: Op) -> Result<&'static str> {
         return Err(variable.error("has no '_class' and 'shared_name' attributes"));
     };
     let entries = class.as_array().unwrap_or_default().iter().copied().filter_map(Attr::as_str);
-    let expected = match entries.filter_map(|entry| entry.strip_prefix("loc:@")).collect::<Vec<_>>()[..] {
-        [name] => return Ok(name),
-        [] => "variable name",
-        _ => "only one named location",
-    };
+    let expected =
+        match entries.filter_map(|entry| entry.strip_prefix("loc:@")).collect::<Vec<_>>()[..] {
+            [name] => return Ok(name),
+            [] => "variable name",
+            _ => "only one named location",
+        };
     Err(variable.error(format_args!("expects {expected} in '_class' attribute, but got {class}")))
 }

@@ -21,7 +21,11 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let start = Instant::now();
     let flags = Flags::parse(arguments)?;
     if flags.help {
-        return exit::print(format_args!("{}\nFor a model file:\n  {}", flags::USAGE, crate::selection::USAGE));
+        return exit::print(format_args!(
+            "{}\nFor a model file:\n  {}",
+            flags::USAGE,
+            crate::selection::USAGE
+        ));
     }
     if flags.list_passes {
         return exit::print(crate::passes::listing(""));
@@ -51,7 +55,8 @@ impl Driver<'_> {
             Some(text) => self.compile_parts(&name, text),
             None => {
                 let load = || import(input, &self.flags.selection);
-                let (module, diagnostics) = self.compile(Timings::measure(self.timings, "Import", load)?);
+                let (module, diagnostics) =
+                    self.compile(Timings::measure(self.timings, "Import", load)?);
                 exit::report(report::diagnostics(&diagnostics, &name, b""));
                 (vec![module], module.is_some())
             }

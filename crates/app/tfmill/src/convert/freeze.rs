@@ -52,10 +52,16 @@ pub(super) fn freeze(model: &Model) -> Result {
 }
 
 fn refuse_v1_control_flow(module: Op) -> Result {
-    let is_v1 = |op: &Op| matches!(op.kind(), executor::Switch | executor::SwitchN | executor::Merge | executor::Enter);
+    let is_v1 = |op: &Op| {
+        matches!(
+            op.kind(),
+            executor::Switch | executor::SwitchN | executor::Merge | executor::Enter
+        )
+    };
     match module.walk().find(is_v1) {
         Some(op) => {
-            let problem = "freezing TensorFlow 1 control flow (Switch and Merge) is not supported yet";
+            let problem =
+                "freezing TensorFlow 1 control flow (Switch and Merge) is not supported yet";
             Err(op.bare_error(format_args!("{problem}; {TRY_INSTEAD}")).into())
         }
         None => Ok(()),
@@ -65,7 +71,9 @@ fn refuse_v1_control_flow(module: Op) -> Result {
 fn drop_initializers(module: Op) {
     let ed = &mut Editor::new();
     for op in module.body().ops() {
-        if op.is(saved_model::SessionInitializer) || op.has_attr(saved_model::attr::initializer_type()) {
+        if op.is(saved_model::SessionInitializer)
+            || op.has_attr(saved_model::attr::initializer_type())
+        {
             ed.erase(op);
         }
     }
@@ -79,7 +87,9 @@ fn refuse_unfreezable_variables(model: &Model) -> Result {
             let Some(global) = bound.and_then(|symbol| function.resolve(symbol)) else { continue };
             let name = global.symbol_name().map_or_else(String::new, |name| name.to_string());
             if global.is(saved_model::Asset) {
-                bail!("the model cannot be frozen, because it reads the asset `{name}`; {TRY_INSTEAD}");
+                bail!(
+                    "the model cannot be frozen, because it reads the asset `{name}`; {TRY_INSTEAD}"
+                );
             } else if global.has_attr(sym!("is_mutable")) || !global.has_attr(sym!("value")) {
                 written.push(name);
             } else if !argument.users().all(|user| user.is(tf::ReadVariableOp)) {
@@ -88,11 +98,16 @@ fn refuse_unfreezable_variables(model: &Model) -> Result {
         }
     }
     if !written.is_empty() {
-        bail!("the model cannot be frozen, because it may write {}; {TRY_INSTEAD}", variables(&written));
+        bail!(
+            "the model cannot be frozen, because it may write {}; {TRY_INSTEAD}",
+            variables(&written)
+        );
     }
     if !passed.is_empty() {
         let used = variables(&passed);
-        bail!("a loop or branch uses {used}, and freezing that is not supported yet; {TRY_INSTEAD}");
+        bail!(
+            "a loop or branch uses {used}, and freezing that is not supported yet; {TRY_INSTEAD}"
+        );
     }
     Ok(())
 }
@@ -104,22 +119,29 @@ fn variables(names: &[String]) -> String {
 /// What is left of variables and tables has no value without an initializer.
 fn refuse_state(module: Op) -> Result {
     let name = |op: Op| {
-        let shared = op.attr(sym!("shared_name")).and_then(Attr::as_str).filter(|name| !name.is_empty());
+        let shared =
+            op.attr(sym!("shared_name")).and_then(Attr::as_str).filter(|name| !name.is_empty());
         shared.or(op.loc().layer_name().map(|name| name.as_str())).unwrap_or(op.name()).to_owned()
     };
-    let is_variable = |op: &Op| matches!(op.kind(), tf::VarHandleOp | tf::VariableV2 | tf::Variable);
+    let is_variable =
+        |op: &Op| matches!(op.kind(), tf::VarHandleOp | tf::VariableV2 | tf::Variable);
     let is_table = |op: &Op| {
-        op.name().contains("HashTable") && op.results().types().any(|ty| types::is_resource(ty) || types::is_ref(ty))
+        op.name().contains("HashTable")
+            && op.results().types().any(|ty| types::is_resource(ty) || types::is_ref(ty))
     };
     let found: Vec<String> = module.walk().filter(is_variable).map(name).collect();
     if !found.is_empty() {
         let found = variables(&found);
-        bail!("the model cannot be frozen, because it writes, or has no value for, {found}; {TRY_INSTEAD}");
+        bail!(
+            "the model cannot be frozen, because it writes, or has no value for, {found}; {TRY_INSTEAD}"
+        );
     }
     let tables: Vec<String> = module.walk().filter(is_table).map(name).collect();
     if !tables.is_empty() {
         let tables = list(&tables);
-        bail!("the model cannot be frozen, because an initializer fills the table {tables}; {TRY_INSTEAD}");
+        bail!(
+            "the model cannot be frozen, because an initializer fills the table {tables}; {TRY_INSTEAD}"
+        );
     }
     Ok(())
 }

@@ -23,7 +23,10 @@ const TO_EXECUTOR_FORM: &[&str] = &[
 pub(super) fn to_binary(model: &Model) -> Result<Converted> {
     let encoded = protobuf::encode(&frozen_graph(model)?);
     if encoded.size() > MAX_SIZE {
-        bail!("the frozen graph takes {} bytes, and a GraphDef holds at most 2 GiB", encoded.size());
+        bail!(
+            "the frozen graph takes {} bytes, and a GraphDef holds at most 2 GiB",
+            encoded.size()
+        );
     }
     Ok(Converted::new(move |out| encoded.write_to(out)))
 }

@@ -59,7 +59,8 @@ impl Unpacked {
         if !is_inside(&path) || parts.contains(&"__MACOSX") {
             return Ok(());
         }
-        let is_needed = |part: &&str| matches!(*part, "variables" | "assets") || MODEL_FILES.contains(part);
+        let is_needed =
+            |part: &&str| matches!(*part, "variables" | "assets") || MODEL_FILES.contains(part);
         let mut bytes = Vec::new();
         if parts.iter().any(is_needed) {
             let room = (MAX_UNPACKED_GIB << 30) - self.size;

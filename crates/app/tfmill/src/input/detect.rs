@@ -8,7 +8,9 @@ use crate::error::bail;
 
 pub(super) enum Kind {
     Zip,
-    Tar { is_compressed: bool },
+    Tar {
+        is_compressed: bool,
+    },
     SavedModel,
     SavedModelText,
     GraphDef,
@@ -50,7 +52,9 @@ pub(super) fn refuse_stand_in(bytes: &[u8]) -> Result {
 
 pub(super) fn kind_of(bytes: &Bytes) -> Result<Kind> {
     refuse_stand_in(bytes)?;
-    let has_at = |offset: usize, magic: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
+    let has_at = |offset: usize, magic: &[u8]| {
+        bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic))
+    };
     let is_control = |byte: &u8| matches!(byte, 0..=8 | 14..=31);
     let is_binary = bytes.iter().take(1024).any(is_control);
     Ok(match bytes[..] {
@@ -60,7 +64,9 @@ pub(super) fn kind_of(bytes: &Bytes) -> Result<Kind> {
         [b'P', b'K', ..] => Kind::Zip,
         [0x1f, 0x8b, ..] => Kind::Tar { is_compressed: true },
         [0x89, b'H', b'D', b'F', ..] => bail!("this is a Keras HDF5 file; {KERAS_ADVICE}"),
-        [b'M', b'L', 0xef, b'R', ..] => bail!("MLIR bytecode is not supported yet; give it as text"),
+        [b'M', b'L', 0xef, b'R', ..] => {
+            bail!("MLIR bytecode is not supported yet; give it as text")
+        }
         _ if bytes.ends_with(b"\x57\xfb\x80\x8b\x24\x75\x47\xdb") => {
             bail!("this is a checkpoint, which has weights but no graph; give a SavedModel")
         }

@@ -29,7 +29,9 @@ impl Folder {
             }
             let bytes = match self {
                 Self::Disk(root) => read_file(&root.join(name))?,
-                Self::Archive(files) => files.get(name).cloned().ok_or(Error::new("no such file"))?,
+                Self::Archive(files) => {
+                    files.get(name).cloned().ok_or(Error::new("no such file"))?
+                }
             };
             refuse_stand_in(&bytes).map(|()| bytes)
         };
@@ -45,11 +47,14 @@ impl Folder {
                 return Ok((self, file));
             }
             let versions = names.iter().filter_map(|name| Some((name.parse::<u64>().ok()?, name)));
-            let holders: Vec<String> = names.iter().filter(|name| self.holds_model(name)).cloned().collect();
+            let holders: Vec<String> =
+                names.iter().filter(|name| self.holds_model(name)).cloned().collect();
             self = match (versions.max(), &holders[..], &self) {
                 (Some((_, newest)), ..) => self.enter(newest),
                 (_, [only], Self::Archive(_)) => self.enter(only),
-                (_, [_, ..], _) => bail!("there is no saved_model.pb here, but there is in {}", list(&holders)),
+                (_, [_, ..], _) => {
+                    bail!("there is no saved_model.pb here, but there is in {}", list(&holders))
+                }
                 _ if names.contains("config.json") && names.contains("model.weights.h5") => {
                     bail!("this is a Keras model; {KERAS_ADVICE}")
                 }
@@ -76,8 +81,11 @@ impl Folder {
             Self::Disk(root) => MODEL_FILES.iter().any(|file| root.join(name).join(file).exists()),
             Self::Archive(files) => {
                 let prefix = format!("{name}/");
-                let inside = files.range(prefix.clone()..).take_while(|file| file.0.starts_with(&prefix));
-                inside.filter_map(|file| file.0.rsplit('/').next()).any(|file| MODEL_FILES.contains(&file))
+                let inside =
+                    files.range(prefix.clone()..).take_while(|file| file.0.starts_with(&prefix));
+                inside
+                    .filter_map(|file| file.0.rsplit('/').next())
+                    .any(|file| MODEL_FILES.contains(&file))
             }
         }
     }
@@ -97,7 +105,9 @@ impl Folder {
 
 /// Whether a path is relative and never climbs.
 pub(super) fn is_inside(path: &str) -> bool {
-    Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 #[cfg(test)]

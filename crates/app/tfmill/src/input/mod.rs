@@ -68,7 +68,9 @@ fn read(bytes: Bytes, path: Option<&Path>) -> Result<Content> {
     };
     Ok(match detect::kind_of(&bytes)? {
         Kind::Zip => return read_saved_model(archive::unzip(&bytes)?),
-        Kind::Tar { is_compressed } => return read_saved_model(archive::untar(&bytes, is_compressed)?),
+        Kind::Tar { is_compressed } => {
+            return read_saved_model(archive::untar(&bytes, is_compressed)?);
+        }
         Kind::SavedModel => Content::SavedModel(decode(&bytes, "SavedModel")?, beside()),
         Kind::SavedModelText => Content::SavedModel(protobuf::parse(&bytes)?, beside()),
         Kind::GraphDef => Content::GraphDef(decode(&bytes, "GraphDef")?),

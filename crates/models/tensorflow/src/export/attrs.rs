@@ -20,15 +20,21 @@ pub(super) fn shape(ty: Type) -> TensorShapeProto {
 }
 
 pub(super) fn shapes(types: impl IntoIterator<Item = Type>) -> AttrValue {
-    AttrValue::list(ListValue { shape: types.into_iter().map(shape).collect(), ..Default::default() })
+    AttrValue::list(ListValue {
+        shape: types.into_iter().map(shape).collect(),
+        ..Default::default()
+    })
 }
 
 /// `None` for an attribute that TensorFlow has no form for.
 pub(super) fn attr_value(attr: Attr) -> Option<AttrValue> {
-    let function = |name: &str, attr| AttrValue::Function(NameAttrList { name: name.into(), attr }.into());
+    let function =
+        |name: &str, attr| AttrValue::Function(NameAttrList { name: name.into(), attr }.into());
     Some(match *attr.kind() {
         AttrKind::Unit => AttrValue::Unset,
-        AttrKind::Int { value, .. } => attr.as_bool().map_or(AttrValue::Int(value), AttrValue::Bool),
+        AttrKind::Int { value, .. } => {
+            attr.as_bool().map_or(AttrValue::Int(value), AttrValue::Bool)
+        }
         AttrKind::Float { .. } => AttrValue::Float(attr.as_float()? as f32),
         AttrKind::String(bytes) => string(bytes)?,
         AttrKind::Type(ty) => AttrValue::Type(data_type(ty)?),

@@ -1,8 +1,8 @@
 //! The nodes of one function's `tf_executor.graph`.
 
 use tfmill_dialect_standard::{Function, func};
-use tfmill_dialect_tensorflow::{executor, tf};
 use tfmill_dialect_tensorflow::tf::registry::{OpDef, derived_attrs};
+use tfmill_dialect_tensorflow::{executor, tf};
 use tfmill_ir::{HashMap, Op, Result, Value};
 use tfmill_wire::tensorflow::NodeDef;
 
@@ -90,10 +90,12 @@ impl Body {
             (Spelling::Graph, 0) => node.clone(),
             (Spelling::Graph, index) => format!("{node}:{index}"),
             (Spelling::Function, index) => {
-                let unknown = || inner(op).error(format_args!(
-                    "is in the function '{}', where the names of its outputs must be known",
-                    self.function.name()
-                ));
+                let unknown = || {
+                    inner(op).error(format_args!(
+                        "is in the function '{}', where the names of its outputs must be known",
+                        self.function.name()
+                    ))
+                };
                 format!("{node}:{}", output_name(inner(op), index).ok_or_else(unknown)?)
             }
         })
@@ -132,13 +134,19 @@ pub(super) fn inner(op: Op) -> Op {
 }
 
 fn only_graph(function: Function) -> Result<Op, &'static str> {
-    let block = function.region(0).only_block().ok_or("only single block functions are supported")?;
+    let block =
+        function.region(0).only_block().ok_or("only single block functions are supported")?;
     let graph = block.first().filter(|op| op.is(executor::Graph));
     let graph = graph.ok_or("first op in function is not a tf_executor.graph")?;
     if !graph.next().is_some_and(|op| op.is(func::Return)) {
         return Err("function does not only contain a single tf_executor.graph");
     }
-    match graph.body().ops().filter(|op| op.is(executor::Island)).all(|island| executor::wrapped_op(island).is_some()) {
+    match graph
+        .body()
+        .ops()
+        .filter(|op| op.is(executor::Island))
+        .all(|island| executor::wrapped_op(island).is_some())
+    {
         true => Ok(graph),
         false => Err("tf_executor.island must perfectly wrap a single op"),
     }

@@ -24,7 +24,9 @@ pub(super) fn export_library(main: Function, style: ExportStyle) -> Result<Funct
         for function in callees.into_iter().filter_map(Function::new) {
             if seen.insert(*function) {
                 library.function.push(function_def(function, style)?.into());
-                library.gradient.extend(gradient(function).filter(|_| style != ExportStyle::Frozen));
+                library
+                    .gradient
+                    .extend(gradient(function).filter(|_| style != ExportStyle::Frozen));
                 pending.push_back(function);
             }
         }
@@ -48,13 +50,17 @@ fn function_def(function: Function, style: ExportStyle) -> Result<FunctionDef> {
         let name = body.names.claim(&format!("input{index}"));
         def.signature.input_arg.push(arg_def(&name, argument.ty())?);
         body.argument_names.push(name);
-        let own = function.attr(sym!("arg_attrs")).and_then(Attr::as_array).and_then(|all| all.get(index));
+        let own = function
+            .attr(sym!("arg_attrs"))
+            .and_then(Attr::as_array)
+            .and_then(|all| all.get(index));
         let mut attr = tf_attrs(own.and_then(|own| own.as_dict()).unwrap_or_default(), style);
         if argument.ty().rank().is_some() {
             attr.insert("_output_shapes".into(), shapes([argument.ty()]));
         }
         def.arg_attr.extend((!attr.is_empty()).then_some((index as u32, ArgAttrs { attr })));
-        let id = function.arg_attr(index, sym!("tf._resource_arg_unique_id")).and_then(Attr::as_int);
+        let id =
+            function.arg_attr(index, sym!("tf._resource_arg_unique_id")).and_then(Attr::as_int);
         def.resource_arg_unique_id.extend(id.map(|id| (index as u32, id as u32)));
     }
 
@@ -75,7 +81,8 @@ fn function_def(function: Function, style: ExportStyle) -> Result<FunctionDef> {
 
 /// The attributes that start with `tf.`, but for those that other fields stand for.
 fn tf_attrs(attrs: Dict, style: ExportStyle) -> Attrs {
-    const ELSEWHERE: [&str; 4] = ["gradient", "signature.is_stateful", "entry_function", "_input_shapes"];
+    const ELSEWHERE: [&str; 4] =
+        ["gradient", "signature.is_stateful", "entry_function", "_input_shapes"];
     let convert = |(name, value): (Name, Attr)| {
         let name = name.as_str().strip_prefix("tf.").filter(|name| !ELSEWHERE.contains(name))?;
         Some((name.to_owned(), attr_value(value)?))

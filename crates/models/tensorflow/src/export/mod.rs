@@ -55,7 +55,8 @@ pub fn export_graph(main: Function, style: ExportStyle) -> Result<GraphDef> {
     nodes.extend(body.nodes(style)?);
     for (index, name, result) in outputs {
         let dtype = required_data_type(*main, result.ty())?;
-        let mut node = NodeDef { name, input: vec![body.tensor_name(result)?], ..NodeDef::default() };
+        let mut node =
+            NodeDef { name, input: vec![body.tensor_name(result)?], ..NodeDef::default() };
         node.attr.insert("T".into(), AttrValue::Type(dtype));
         if style == ExportStyle::Frozen {
             node.op = "Identity".into();
@@ -78,7 +79,13 @@ fn nameable_node(body: &Body, result: Value) -> Option<Op> {
     (result.index() == 0 && !body.node_names.contains_key(&op)).then_some(op)
 }
 
-fn input_node(main: Function, name: &str, index: usize, ty: Type, style: ExportStyle) -> Result<NodeDef> {
+fn input_node(
+    main: Function,
+    name: &str,
+    index: usize,
+    ty: Type,
+    style: ExportStyle,
+) -> Result<NodeDef> {
     let dtype = AttrValue::Type(required_data_type(*main, ty)?);
     let (op, attrs) = match style {
         ExportStyle::Frozen => {
@@ -101,7 +108,8 @@ fn required_data_type(op: Op, ty: Type) -> Result<DataType> {
 fn versions(module: Op) -> VersionDef {
     let stated = module.attr(sym!("tf.versions")).and_then(Attr::as_dict).unwrap_or_default();
     let number = |name| stated.get(name).and_then(Attr::as_int).map(|number| number as i32);
-    let bad_consumers = stated.get(sym!("bad_consumers")).and_then(Attr::as_ints).unwrap_or_default();
+    let bad_consumers =
+        stated.get(sym!("bad_consumers")).and_then(Attr::as_ints).unwrap_or_default();
     VersionDef {
         producer: number(sym!("producer")).unwrap_or(CURRENT_PRODUCER),
         min_consumer: number(sym!("min_consumer")).unwrap_or(0),

@@ -35,7 +35,8 @@ fn legalized(name: &str) -> String {
         _ => character.is_ascii_alphanumeric() || character == '.',
     };
     let characters = name.chars().enumerate();
-    let name: String = characters.map(|(index, c)| if is_legal(index, c) { c } else { '.' }).collect();
+    let name: String =
+        characters.map(|(index, c)| if is_legal(index, c) { c } else { '.' }).collect();
     if name.is_empty() { ".".to_owned() } else { name }
 }
 

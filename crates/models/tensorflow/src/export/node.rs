@@ -37,12 +37,16 @@ pub(super) fn node_def(op: Op, style: ExportStyle) -> Result<NodeDef> {
         if !is_wanted {
             continue;
         }
-        let unsupported = || op.error(format_args!("has an attribute '{name}' of no TensorFlow type"));
+        let unsupported =
+            || op.error(format_args!("has an attribute '{name}' of no TensorFlow type"));
         let value = attr_value(value).ok_or_else(unsupported)?;
         // `f.x` is an attribute of the function `f`, which sorts before it.
-        let owner = name.split_once('.').and_then(|(f, inner)| Some((node.attr.get_mut(f)?, inner)));
+        let owner =
+            name.split_once('.').and_then(|(f, inner)| Some((node.attr.get_mut(f)?, inner)));
         match owner {
-            Some((AttrValue::Function(function), inner)) => function.attr.insert(inner.into(), value),
+            Some((AttrValue::Function(function), inner)) => {
+                function.attr.insert(inner.into(), value)
+            }
             _ if def.is_some() && !is_declared && style == ExportStyle::Frozen => None,
             _ => node.attr.insert(name.to_string(), value),
         };
@@ -72,7 +76,9 @@ fn kind_and_attrs(op: Op) -> Result<(String, Dict)> {
         arith::Constant => {
             return Ok(("Const".into(), attrs.with(sym!("dtype"), element(op.result(0)))));
         }
-        tensor::Cast => return Ok(("Identity".into(), attrs.with(sym!("T"), element(op.result(0))))),
+        tensor::Cast => {
+            return Ok(("Identity".into(), attrs.with(sym!("T"), element(op.result(0)))));
+        }
         _ if op.dialect_name() == "tf_executor" => return Ok(control_flow(op)),
         _ if op.dialect_name() != "tf" || op.region_count() > 0 => None,
         tf::If | tf::While | tf::Case if op.flag(sym!("is_stateless")) => {

@@ -50,7 +50,8 @@ impl Importer<'_> {
         // The value that closes a loop is used before it is computed, so its source comes first.
         for &id in order.iter().filter(|&&id| closes_loop(&graph.nodes[id])) {
             let op = self.node_op(&graph.nodes[id], 1).map_err(in_node(id))?;
-            let source = executor::NextIterationSource.at(loc(id)).attrs(op.attrs).results(op.results);
+            let source =
+                executor::NextIterationSource.at(loc(id)).attrs(op.attrs).results(op.results);
             let source = source.results([executor::token_type(), executor::control_type()]);
             built.ops[id] = Some((source.create(self.ed.at_end(block)), op.groups));
         }
@@ -76,7 +77,10 @@ impl Importer<'_> {
 }
 
 /// How many outputs are used, for each node of which any but the first is.
-fn used_outputs<'g>(needed: &[Option<Inputs<'g>>], fetches: &[Source<'g>]) -> HashMap<usize, usize> {
+fn used_outputs<'g>(
+    needed: &[Option<Inputs<'g>>],
+    fetches: &[Source<'g>],
+) -> HashMap<usize, usize> {
     let mut counts = HashMap::default();
     for &source in needed.iter().flatten().flat_map(|inputs| &inputs.data).chain(fetches) {
         if let Source::Output { node, index: index @ 1.., .. } = source {
@@ -101,7 +105,8 @@ impl Built<'_> {
         let data = data.collect::<Result<SmallVec<[Value; 4]>>>()?;
         let mut seen = HashSet::default();
         let controls = inputs.control.iter().filter(|&&node| seen.insert(node));
-        let controls: SmallVec<[Value; 4]> = controls.filter_map(|&node| self.control(node)).collect();
+        let controls: SmallVec<[Value; 4]> =
+            controls.filter_map(|&node| self.control(node)).collect();
 
         let new = op.kind.at(loc).attrs(op.attrs);
         if let Some((source, _)) = self.ops[id] {
@@ -112,9 +117,9 @@ impl Built<'_> {
         let created = match op.kind.name().starts_with("tf_executor.") {
             true => new.operands(controls).result(executor::control_type()).create(ed),
             false => {
- let inner = new.create(ed);
- executor::wrap(ed, inner, controls)
-}
+                let inner = new.create(ed);
+                executor::wrap(ed, inner, controls)
+            }
         };
         self.ops[id] = Some((created, op.groups));
         Ok(())

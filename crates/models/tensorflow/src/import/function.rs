@@ -18,8 +18,13 @@ impl Importer<'_> {
         self.annotate(function, def)?;
 
         let graph = &Graph::of_function(def)?;
-        let mut body =
-            Body { graph, fetches: vec![], targets: vec![], keeps_all: true, scope: &signature.name };
+        let mut body = Body {
+            graph,
+            fetches: vec![],
+            targets: vec![],
+            keeps_all: true,
+            scope: &signature.name,
+        };
         for output in &signature.output_arg {
             let Some(tensor) = def.ret.get(&output.name) else {
                 bail!("the output `{}` has no value", output.name);

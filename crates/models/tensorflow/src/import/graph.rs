@@ -13,7 +13,11 @@ use crate::{Error, Result};
 pub(crate) enum Source<'a> {
     Argument(usize),
     /// Inside a function, `index` counts from the start of the output called `group`.
-    Output { node: usize, group: Option<&'a str>, index: usize },
+    Output {
+        node: usize,
+        group: Option<&'a str>,
+        index: usize,
+    },
 }
 
 #[derive(Default)]
@@ -60,7 +64,8 @@ impl<'a> Graph<'a> {
 
     /// The node and output of `node` or `node:1`.
     pub fn find_tensor(&self, name: &str) -> Option<(usize, usize)> {
-        let split = name.rsplit_once(':').and_then(|(node, index)| Some((node, index.parse().ok()?)));
+        let split =
+            name.rsplit_once(':').and_then(|(node, index)| Some((node, index.parse().ok()?)));
         let (node, index) = split.unwrap_or((name, 0));
         Some((self.find(node)?, index))
     }

@@ -79,7 +79,11 @@ fn find_tensor(graph: &Graph<'_>, what: &'static str, name: &str) -> Result<(usi
 
 impl Importer<'_> {
     /// The type of an argument that replaces this output.
-    pub(crate) fn tensor_type(&mut self, graph: &Graph<'_>, (node, index): (usize, usize)) -> Result<Type> {
+    pub(crate) fn tensor_type(
+        &mut self,
+        graph: &Graph<'_>,
+        (node, index): (usize, usize),
+    ) -> Result<Type> {
         let node = &graph.nodes[node];
         let op = self.node_op(node, index.saturating_add(1));
         match op.map_err(|error| error.within("node", &node.name))?.results.get(index) {
@@ -99,7 +103,9 @@ impl Importer<'_> {
         for (node, is_used) in graph.nodes.iter().zip(is_used) {
             if !is_used && !is_housekeeping(node) {
                 let def = self.definition(&node.op)?;
-                outputs.extend(def.is_none_or(|def| !def.outputs.is_empty()).then_some(&node.name[..]));
+                outputs.extend(
+                    def.is_none_or(|def| !def.outputs.is_empty()).then_some(&node.name[..]),
+                );
             }
         }
         Ok(outputs)

@@ -25,7 +25,9 @@ impl<'a> Library<'a> {
         let gradients = library.gradient.iter();
         Ok(Self {
             functions: functions.collect::<Result<_>>()?,
-            gradients: gradients.map(|def| (&def.function_name[..], &def.gradient_func[..])).collect(),
+            gradients: gradients
+                .map(|def| (&def.function_name[..], &def.gradient_func[..]))
+                .collect(),
         })
     }
 

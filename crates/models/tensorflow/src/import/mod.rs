@@ -99,7 +99,12 @@ impl<'a> Importer<'a> {
     }
 
     /// Sets all of `arg_attrs` or `res_attrs` at once.
-    pub fn set_port_attrs(&mut self, function: Function, name: Name, ports: Vec<Vec<(Name, Attr)>>) {
+    pub fn set_port_attrs(
+        &mut self,
+        function: Function,
+        name: Name,
+        ports: Vec<Vec<(Name, Attr)>>,
+    ) {
         if ports.iter().any(|attrs| !attrs.is_empty()) {
             self.ed.set_attr(*function, name, Attr::array(ports.into_iter().map(Dict::new)));
         }
@@ -122,7 +127,8 @@ impl<'a> Importer<'a> {
             self.import_function(&def, symbol).map_err(|error| error.within("function", &name))?;
         }
         if !allows_unknown_ops && !self.unknown_ops.is_empty() {
-            let counts = self.unknown_ops.iter().take(20).map(|(op, count)| format!("{op} ({count})"));
+            let counts =
+                self.unknown_ops.iter().take(20).map(|(op, count)| format!("{op} ({count})"));
             let counts = counts.collect::<Vec<_>>().join(", ");
             bail!("these ops are not TensorFlow's, and the model does not describe them: {counts}");
         }

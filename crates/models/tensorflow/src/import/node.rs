@@ -48,11 +48,12 @@ impl Importer<'_> {
 
         let elements = def.output_elements(attrs).map_err(bad_attr)?;
         let results = elements.iter().enumerate();
-        let results = results.map(|(index, &element)| self.result_type(node, attrs, index, element));
+        let results =
+            results.map(|(index, &element)| self.result_type(node, attrs, index, element));
         let results = results.collect::<Result<_>>()?;
-        let starts = output_sizes.iter().scan(0, |next, &size| {
-            Some(std::mem::replace(next, *next + size as usize))
-        });
+        let starts = output_sizes
+            .iter()
+            .scan(0, |next, &size| Some(std::mem::replace(next, *next + size as usize)));
         let groups = def.outputs.iter().map(|output| output.name).zip(starts).collect();
 
         let (kind, mut attrs) = self.kind_and_attrs(node, attrs)?;
@@ -97,10 +98,17 @@ impl Importer<'_> {
     }
 
     /// As much of the type as the node states. Shape inference finds the rest.
-    fn result_type(&self, node: &NodeDef, attrs: Dict, index: usize, element: Type) -> Result<Type> {
+    fn result_type(
+        &self,
+        node: &NodeDef,
+        attrs: Dict,
+        index: usize,
+        element: Type,
+    ) -> Result<Type> {
         let listed = |name| node.list_attr(name).and_then(|list| list.shape.get(index));
         let held = |dtype, shape| {
-            let element = attrs.get(dtype).and_then(Attr::as_type).ok_or(dtype).map_err(bad_attr)?;
+            let element =
+                attrs.get(dtype).and_then(Attr::as_type).ok_or(dtype).map_err(bad_attr)?;
             with_shape(element, shape)
         };
         let stated = match node.op.as_str() {
@@ -122,7 +130,10 @@ impl Importer<'_> {
                 node.shape_attr("shape")
             }
             "InfeedDequeueTuple" => listed("shapes"),
-            "While" | "StatelessWhile" | "IteratorGetNext" | "IteratorGetNextSync"
+            "While"
+            | "StatelessWhile"
+            | "IteratorGetNext"
+            | "IteratorGetNextSync"
             | "MultiDeviceIteratorGetNextFromShard" => listed("output_shapes"),
             _ => None,
         };

@@ -63,7 +63,12 @@ pub fn import_saved_model(
         }
     };
     let info = meta.meta_info_def;
-    Ok(ImportedModel { module, variables, tags: info.tags, tensorflow_version: info.tensorflow_version })
+    Ok(ImportedModel {
+        module,
+        variables,
+        tags: info.tags,
+        tensorflow_version: info.tensorflow_version,
+    })
 }
 
 fn importer(meta: &MetaGraphDef) -> Result<Importer<'_>> {

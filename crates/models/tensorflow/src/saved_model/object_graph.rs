@@ -25,7 +25,8 @@ fn checkpoint_keys(checkpoint: &Checkpoint) -> Result<HashMap<usize, String>> {
         return Ok(HashMap::default());
     }
     let (_, text) = checkpoint.read(OBJECT_GRAPH_KEY)?;
-    let bytes = if text.is_empty() { Bytes::new() } else { Bytes::copy_from_slice(text.element(0)) };
+    let bytes =
+        if text.is_empty() { Bytes::new() } else { Bytes::copy_from_slice(text.element(0)) };
     let objects = decode::<TrackableObjectGraph>(&bytes)?.nodes.into_iter().enumerate();
     let keys = objects.filter_map(|(id, object)| {
         let value = object.attributes.into_iter().find(|tensor| tensor.name == "VARIABLE_VALUE")?;
@@ -120,7 +121,8 @@ fn import_data(
             bindings.insert(id, (add_asset(importer, index, asset), ty));
             continue;
         }
-        let constant = object.constant.as_ref().and_then(|constant| graph.find(&constant.operation));
+        let constant =
+            object.constant.as_ref().and_then(|constant| graph.find(&constant.operation));
         let constant = constant.and_then(|node| graph.nodes[node].tensor_attr("value"));
         let (ty, value) = match (&object.variable, &checkpoint, constant) {
             (Some(variable), Some(checkpoint), _) => {
@@ -175,7 +177,8 @@ fn export_function(
     let (callee, symbol) = (importer.symbol_of(name)?, importer.new_symbol(path));
     let function = importer.add_function(symbol, &given.collect::<Vec<_>>());
     let ed = importer.ed.at_end(function.entry().expect("the function has a body"));
-    let mut call = tf::StatefulPartitionedCall.at(Loc::UNKNOWN).attr(sym!("f"), Attr::symbol(callee));
+    let mut call =
+        tf::StatefulPartitionedCall.at(Loc::UNKNOWN).attr(sym!("f"), Attr::symbol(callee));
     for (argument, expected) in function.arguments().zip(expected) {
         // A constant is bound as a resource, but passed by value.
         let held = types::only_subtype(argument.ty()).filter(|_| !types::is_resource(expected));

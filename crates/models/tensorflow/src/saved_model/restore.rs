@@ -24,7 +24,10 @@ pub(super) struct Entry {
 #[derive(Clone, Debug)]
 pub(super) enum Saved {
     Variable(Entry),
-    Table { keys: Entry, values: Entry },
+    Table {
+        keys: Entry,
+        values: Entry,
+    },
     /// Computed from the checkpoint in a way that is not understood.
     Computed,
 }
@@ -110,10 +113,14 @@ impl<'a> Scope<'a> {
     fn origin(&self, source: Source<'a>) -> Origin {
         let origin = match self.skip_identities(source) {
             Some(Source::Argument(index)) => self.arguments.and_then(|all| all.get(index)).cloned(),
-            Some(Source::Output { node, index, .. }) if self.graph.nodes[node].op == "RestoreV2" => {
+            Some(Source::Output { node, index, .. })
+                if self.graph.nodes[node].op == "RestoreV2" =>
+            {
                 self.entry(&self.graph.nodes[node], index).map(Origin::Entry)
             }
-            Some(Source::Output { node, .. }) if self.arguments.is_none() => Some(Origin::Node(node)),
+            Some(Source::Output { node, .. }) if self.arguments.is_none() => {
+                Some(Origin::Node(node))
+            }
             _ => None,
         };
         origin.unwrap_or(Origin::Unknown)

@@ -52,7 +52,9 @@ fn initializer(meta: &MetaGraphDef) -> Option<&str> {
     let in_signature = meta.signature_def.get(KEY).and_then(|signature| signature.outputs.get(KEY));
     let in_collection = |key: &str| meta.collection_def.get(key)?.node_list.value.first();
     let name = in_signature.map(|info| &info.name);
-    name.or(in_collection("saved_model_main_op")).or(in_collection("legacy_init_op")).map(|name| &name[..])
+    name.or(in_collection("saved_model_main_op"))
+        .or(in_collection("legacy_init_op"))
+        .map(|name| &name[..])
 }
 
 fn find(graph: &Graph<'_>, tensor: &str) -> Result<(usize, usize)> {
@@ -99,7 +101,11 @@ fn ports(infos: &BTreeMap<String, TensorInfo>) -> Vec<Port<'_>> {
             }
         } else if let Some(composite) = &info.composite_tensor {
             for (index, info) in composite.components.iter().enumerate() {
-                ports.push(Port { key: format!("{key}/{index}"), tensor: &info.name, info: Some(info) });
+                ports.push(Port {
+                    key: format!("{key}/{index}"),
+                    tensor: &info.name,
+                    info: Some(info),
+                });
             }
         } else {
             ports.push(Port { key: key.clone(), tensor: &info.name, info: Some(info) });
@@ -199,13 +205,15 @@ fn import_signature<'a>(
     };
     let inputs = ends.inputs.iter().map(input_type).collect::<Result<Vec<_>>>()?;
     let function = importer.add_function(symbol, &inputs);
-    let fetches = ends.outputs.iter().map(|port| graph.source(port.tensor)).collect::<Result<_>>()?;
+    let fetches =
+        ends.outputs.iter().map(|port| graph.source(port.tensor)).collect::<Result<_>>()?;
     let body = Body { graph: &graph, fetches, targets: vec![], keeps_all: false, scope: "" };
     importer.fill(function, &body)?;
 
     let tensors = |ports: &[Port<'a>]| ports.iter().map(|port| port.tensor).collect::<Vec<_>>();
     importer.set_entry_names(function, &tensors(&ends.inputs), &tensors(&ends.outputs));
-    let path = |port: &Port<'_>| vec![(saved_model::attr::index_path(), Attr::array([&port.key[..]]))];
+    let path =
+        |port: &Port<'_>| vec![(saved_model::attr::index_path(), Attr::array([&port.key[..]]))];
     importer.set_port_attrs(function, sym!("arg_attrs"), ends.inputs.iter().map(path).collect());
     importer.set_port_attrs(function, sym!("res_attrs"), ends.outputs.iter().map(path).collect());
     importer.ed.set_attr(*function, saved_model::attr::exported_names(), Attr::array([name]));

@@ -176,7 +176,8 @@ fn assign_constants(nodes: &mut Vec<NodeDef>, id: usize, values: &[Value]) -> St
         inputs.push(format!("{name}/{index}"));
         nodes.push(node(&inputs[index + 1], "Const", vec![], attrs));
     }
-    let types = type_attrs.iter().zip(values).map(|(&name, value)| (name, AttrValue::Type(value.0)));
+    let types =
+        type_attrs.iter().zip(values).map(|(&name, value)| (name, AttrValue::Type(value.0)));
     nodes.push(node(&name, op, inputs, types));
     name
 }
