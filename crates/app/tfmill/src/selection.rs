@@ -87,7 +87,7 @@ fn hide_signatures(model: &Model, is_hidden: impl Fn(&str) -> bool) {
     {
         ed.remove_attr(*function, saved_model::attr::exported_names());
         ed.remove_attr(*function, sym!("tf.entry_function"));
-        function.retain_signature_attrs(ed, |name| !saved_model::is_own_attr(name));
+        function.retain_signature_attrs(ed, |name, _| !saved_model::is_own_attr(name));
         ed.set_visibility(*function, Visibility::Private);
     }
 }

@@ -179,15 +179,15 @@ impl Function {
         self.set_all_result_attrs(ed, &dicts);
     }
 
-    /// Keeps, on every argument and result, the attributes whose names `keep` accepts.
-    pub fn retain_signature_attrs(self, ed: &mut Editor, keep: impl Fn(Name) -> bool) {
+    /// Keeps, on every argument and result, the attributes that `keep` accepts.
+    pub fn retain_signature_attrs(self, ed: &mut Editor, keep: impl Fn(Name, Attr) -> bool) {
         for list in [sym!("arg_attrs"), sym!("res_attrs")] {
             if let Some(dicts) = self.attr(list).and_then(Attr::as_array) {
                 let dicts = dicts.iter().filter_map(|dict| dict.as_dict());
                 self.set_dicts(
                     ed,
                     list,
-                    &dicts.map(|dict| dict.filtered(|name, _| keep(name))).collect::<Vec<_>>(),
+                    &dicts.map(|dict| dict.filtered(&keep)).collect::<Vec<_>>(),
                 );
             }
         }

@@ -24,7 +24,7 @@ tfmill_ir::ops! { slot 10;
         -> (replicated_outputs*: any) {body: single}");
     Return "return" "(results*: any) terminator return_like";
     LaunchFunc "launch_func" "(operands*: any) <device: str, func: flat_symbol> -> (results*: any)";
-    ClusterFunc "cluster_func" "(operands*: any) <func: flat_symbol> -> (results*: any)";
+    ClusterFunc "cluster_func" "(operands*: any) <func: flat_symbol> -> (results*: any) calls(func)";
     RemoteRun "remote_run" "(callee_args*: any) <host: str, callee: flat_symbol> -> (results*: any)";
     Send "send" "(value: any) <key: str, dst_host: str>";
     Receive "receive" "<key: str, src_host: str> -> (result: any)";

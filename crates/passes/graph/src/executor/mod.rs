@@ -1,0 +1,17 @@
+//! Passes over `tf_executor` graphs.
+
+pub mod from_functional;
+pub mod graph_pruning;
+pub mod island_coarsening;
+pub mod to_functional;
+pub mod verify_for_export;
+
+use tfmill_dialect_tensorflow::executor::Graph;
+use tfmill_ir::Op;
+
+/// The graphs under `root`, inner ones first.
+fn graphs_in(root: Op) -> Vec<Op> {
+    let mut graphs: Vec<Op> = root.walk().filter(|op| op.is(Graph)).collect();
+    graphs.reverse();
+    graphs
+}
