@@ -7,9 +7,12 @@ mod drop_idle_controls;
 mod executor;
 mod handle_flow;
 mod lift_variables;
+mod materialize_passthrough_op;
+mod optimize;
 mod readonly_references;
 mod saved_model;
 mod standard_pipeline;
+mod shape_inference;
 mod strip_noinline_attribute;
 mod strip_tf_attributes;
 
@@ -35,6 +38,9 @@ pub static PASSES: &[Pass] = &[
     saved_model::strip_metadata::DROP_SEMANTICS,
     saved_model::strip_metadata::PASS,
     standard_pipeline::PASS,
+    materialize_passthrough_op::PASS,
+    optimize::PASS,
+    shape_inference::PASS,
     strip_noinline_attribute::PASS,
     strip_tf_attributes::PASS,
 ];

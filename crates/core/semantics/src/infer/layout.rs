@@ -32,15 +32,9 @@ pub fn reshape(facts: &dyn Facts) -> Result<PartialShape> {
     let open = shape.iter().filter(|&&size| size == UNKNOWN).count();
     if open == 0 {
         dims::merge_size(dims::product(input)?, dims::product(&shape)?)?;
-    } else if open == 1 && (!input.contains(&UNKNOWN) || input.contains(&0) && !shape.contains(&0))
-    {
-        // With a zero among the stated sizes, the other sizes decide.
-        let is_empty = shape.contains(&0);
-        let product = |sizes: &[i64]| {
-            let counted = |size: &i64| *size > 0 || (*size == 0 && !is_empty);
-            dims::product(&sizes.iter().copied().filter(counted).collect::<Dims>())
-        };
-        let missing = dims::divide(product(input)?, product(&shape)?)?;
+    } else if open == 1 && !shape.contains(&0) {
+        let stated: Dims = shape.iter().copied().filter(|&size| size != UNKNOWN).collect();
+        let missing = dims::divide(dims::product(input)?, dims::product(&stated)?)?;
         shape.iter_mut().filter(|size| **size == UNKNOWN).for_each(|size| *size = missing);
     }
     Ok(Some(shape))

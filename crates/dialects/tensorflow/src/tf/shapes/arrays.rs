@@ -1,8 +1,8 @@
-//! Array ops that are no primitive: those told their shape, segments, transforms and matrices.
+//! Array ops that are no primitive: those told their shape, segments and transforms.
 
 use tfmill_ir::{Attr, smallvec, sym};
 use tfmill_semantics::{
-    Dims, Facts, Invalid, PartialShape, Prim, Result, Shapes, UNKNOWN, dims, infer, require,
+    Dims, Facts, PartialShape, Prim, Result, Shapes, UNKNOWN, dims, infer, require,
 };
 
 use super::NOT_MINE;
@@ -16,11 +16,24 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
     let rank_of = |index| known(&[node.shape(index).map_or(UNKNOWN, |shape| shape.len() as i64)]);
     node.each(match node.op.kind() {
         tf::Const => node.attr(sym!("value"), Attr::ty)?.shape().and_then(known),
-        tf::Cast | tf::XlaSharding | tf::TPUReplicatedOutput => facts.partial_shape(0),
+        tf::Cast
+        | tf::XlaSharding
+        | tf::XlaSort
+        | tf::XlaDynamicUpdateSlice
+        | tf::TPUReplicatedOutput => facts.partial_shape(0),
         tf::IdentityN => return Ok(operands.map(|index| facts.partial_shape(index)).collect()),
         tf::ShapeN => return Ok(operands.map(rank_of).collect()),
         tf::ConcatOffset => return Ok(operands.skip(1).map(|i| facts.partial_shape(i)).collect()),
         tf::TPUReplicatedInput => merged(node, operands)?,
+        tf::TPUPartitionedInputV2 => joined_partitions(node)?,
+        tf::Assign if node.attr(sym!("validate_shape"), Attr::as_bool)? => merged(node, 0..2)?,
+        tf::Assign => facts.partial_shape(1),
+        tf::StringJoin => {
+            let is_scalar = |&index: &usize| node.shape(index).is_some_and(<[i64]>::is_empty);
+            let others: Vec<_> = operands.filter(|index| !is_scalar(index)).collect();
+            if others.is_empty() { known(&[]) } else { merged(node, others)? }
+        }
+        tf::ReverseSequence => reversed_sequences(node)?,
         tf::ToBool => known(&[]),
         tf::EnsureShape => dims::merge(node.shape(0), node.attr(sym!("shape"), types::as_shape)?)?,
         tf::ConjugateTranspose => return infer(&Prim::Transpose, node),
@@ -80,12 +93,6 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
         tf::IRFFT2D => real_transform(node, 2, false)?,
         tf::IRFFT3D => real_transform(node, 3, false)?,
 
-        tf::Diag => node.shape(0).map(|shape| dims::join(&[shape, shape])),
-        tf::MatrixDiag => node.shape(0).and_then(|x| Some(dims::join(&[x, &[*x.last()?]]))),
-        tf::Cholesky | tf::MatrixInverse => {
-            square(node)?.map(|(batch, size)| dims::join(&[batch, &[size, size]]))
-        }
-        tf::MatrixDeterminant => square(node)?.and_then(|(batch, _)| known(batch)),
         tf::SoftmaxCrossEntropyWithLogits => {
             let both =
                 dims::with_rank(dims::broadcast(node.shape(0), node.shape(1))?.as_deref(), 2)?;
@@ -138,11 +145,18 @@ fn real_transform(node: &Node<'_>, rank: usize, is_forward: bool) -> Result<Part
     with_last(node, &lengths)
 }
 
-/// The batch shape and size of the square matrices of the first operand.
-fn square<'a>(node: &'a Node<'_>) -> Result<Option<(&'a [i64], i64)>> {
-    match node.shape(0) {
-        None => Ok(None),
-        Some([batch @ .., rows, columns]) => Ok(Some((batch, dims::merge_size(*rows, *columns)?))),
-        Some(_) => Err(Invalid("a matrix has fewer than two axes")),
+fn reversed_sequences(node: &Node<'_>) -> Result<PartialShape> {
+    let Some(mut shape) = node.facts().partial_shape(0) else { return Ok(None) };
+    let batch = dims::axis(node.attr(sym!("batch_dim"), Attr::as_int)?, shape.len())?;
+    shape[batch] = dims::merge_size(shape[batch], node.facts().length(1)?)?;
+    Ok(Some(shape))
+}
+
+fn joined_partitions(node: &Node<'_>) -> Result<PartialShape> {
+    let Some(mut shape) = merged(node, 0..node.count())? else { return Ok(None) };
+    for (size, count) in shape.iter_mut().zip(node.attr(sym!("partition_dims"), Attr::as_ints)?) {
+        require(count > 0, "an axis has no partitions")?;
+        *size = dims::multiply(*size, count)?;
     }
+    Ok(Some(shape))
 }

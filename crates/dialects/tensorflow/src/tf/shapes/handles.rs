@@ -19,6 +19,10 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
             let batch_dims = node.attr(sym!("batch_dims"), Attr::as_int)?;
             held().zip(node.shape(1)).map(|(x, i)| gather(x, i, batch_dims)).transpose()?
         }
+        tf::ResourceGatherNd => held().zip(node.shape(1)).and_then(|(variable, indices)| {
+            let (&depth, outer) = indices.split_last()?;
+            Some(dims::join(&[outer, variable.get(usize::try_from(depth).ok()?..)?]))
+        }),
         tf::TensorListGetItem => element_shape(node, 2)?,
         tf::TensorListPopBack => return Ok(smallvec![known(&[]), held().and_then(known)]),
         tf::TensorListStack => {

@@ -13,7 +13,7 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
     let ints = |name| node.attr(name, Attr::as_ints);
     let pool_by_attrs = |rank| pool(node, rank, &ints(sym!("ksize"))?, &ints(sym!("strides"))?);
     let shape = match node.op.kind() {
-        tf::Conv2D => convolution(node, 4)?,
+        tf::Conv2D | tf::_FusedConv2D => convolution(node, 4)?,
         tf::Conv3D => convolution(node, 5)?,
         tf::DepthwiseConv2dNative => depthwise_convolution(node)?,
         tf::Conv2DBackpropInput => transposed_convolution(node)?,
@@ -48,8 +48,8 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
         tf::CropAndResize => resized(node, node.facts().ranked(1, 2)?[0], 3)?,
         tf::DepthToSpace => move_depth(node, dims::multiply, dims::divide)?,
         tf::SpaceToDepth => move_depth(node, dims::divide, dims::multiply)?,
-        tf::SpaceToBatchND => return node.each(move_batch(node, true)?),
-        tf::BatchToSpaceND => return node.each(move_batch(node, false)?),
+        tf::SpaceToBatch | tf::SpaceToBatchND => return node.each(move_batch(node, true)?),
+        tf::BatchToSpace | tf::BatchToSpaceND => return node.each(move_batch(node, false)?),
         _ => return Err(NOT_MINE),
     };
     node.each(Some(shape))
@@ -216,10 +216,15 @@ fn move_depth(node: &Node<'_>, scale_space: Scale, scale_depth: Scale) -> Result
 
 /// Moves blocks of space into the batch after padding, or out of it before cropping.
 fn move_batch(node: &Node<'_>, into_batch: bool) -> Result<PartialShape> {
-    let block_rank = node.facts().length(1)?;
-    let Some(mut shape) = node.facts().partial_shape(0) else { return Ok(None) };
+    let facts = node.facts();
+    // The older ops take images only, and have a square block as an attribute.
+    let (shape, block_rank, blocks) = match node.op.int_attr(sym!("block_size")) {
+        Some(size) => (Some(facts.ranked(0, 4)?), 2, Some(smallvec![size, size])),
+        None => (facts.partial_shape(0), facts.length(1)?, facts.ints(1)),
+    };
+    let Some(mut shape) = shape else { return Ok(None) };
     require((0..shape.len() as i64).contains(&block_rank), "the block has the wrong rank")?;
-    let (blocks, margins) = (node.facts().ints(1), node.facts().ints(2));
+    let margins = facts.ints(node.count() - 1);
     require(blocks.iter().flatten().all(|&size| size > 0), "a block is empty")?;
     require(margins.iter().flatten().all(|&size| size >= 0), "a margin is negative")?;
     for axis in 0..block_rank as usize {

@@ -5,6 +5,7 @@
 mod arrays;
 mod handles;
 mod images;
+mod matrices;
 mod node;
 mod primitives;
 mod rules;
@@ -53,8 +54,14 @@ const NOT_MINE: Invalid = Invalid("the op belongs to another family");
 const MISSING_ATTRIBUTE: Invalid = Invalid("an attribute is missing or malformed");
 
 fn shapes(node: &Node<'_>) -> Result<Shapes> {
-    let families =
-        [primitives::shapes, handles::shapes, images::shapes, arrays::shapes, xla::shapes];
+    let families = [
+        primitives::shapes,
+        handles::shapes,
+        images::shapes,
+        arrays::shapes,
+        matrices::shapes,
+        xla::shapes,
+    ];
     let mut answers = families.into_iter().map(|family| family(node));
     answers.find(|answer| !matches!(answer, Err(NOT_MINE))).unwrap_or_else(|| rules::shapes(node))
 }
@@ -87,7 +94,11 @@ pub fn meet(ty: Type, other: Type) -> Type {
     if held.is_empty() {
         held = held_by_other;
     } else if held.len() == held_by_other.len() {
-        held.iter_mut().zip(held_by_other).for_each(|(own, other)| *own = meet(*own, other));
+        for (own, other) in held.iter_mut().zip(held_by_other) {
+            // A list may be declared with a placeholder for the type of its elements.
+            let is_placeholder = types::is_variant(*own) && !types::is_variant(other);
+            *own = if is_placeholder { other } else { meet(*own, other) };
+        }
     }
     types::with_subtypes(shaped, &held)
 }

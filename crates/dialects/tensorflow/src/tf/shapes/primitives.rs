@@ -3,8 +3,8 @@
 use tfmill_ir::{Attr, Name, Op, sym};
 use tfmill_semantics::{Facts, PartialShape, Prim, Result, Shapes, UNKNOWN, dims, infer};
 
-use super::node::{Node, known};
-use super::{MISSING_ATTRIBUTE, NOT_MINE};
+use super::node::Node;
+use super::{MISSING_ATTRIBUTE, NOT_MINE, matrices};
 use crate::tf::{self, meaning};
 
 pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
@@ -18,11 +18,9 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
         (tf::Equal | tf::NotEqual, _) if !node.op.flag(sym!("incompatible_shape_error")) => {
             node.each(lenient_comparison(node))
         }
-        (tf::MatMul, &Prim::MatMul { transpose_lhs, transpose_rhs }) => {
-            let (lhs, rhs) = (node.facts().ranked(0, 2)?, node.facts().ranked(1, 2)?);
-            let (rows, columns) = (usize::from(transpose_lhs), usize::from(!transpose_rhs));
-            dims::merge_size(lhs[1 - rows], rhs[1 - columns])?;
-            node.each(known(&[lhs[rows], rhs[columns]]))
+        (tf::MatMul, _) => node.each(Some(matrices::product(node)?)),
+        (tf::BatchMatMul, &Prim::MatMul { transpose_lhs, transpose_rhs }) => {
+            node.each(matrices::batch_product(node, [transpose_lhs, transpose_rhs])?)
         }
         (tf::Select, _) => node.each(select(node)?),
         (_, prim) => infer(prim, &node.as_primitive(&meaning)),
@@ -36,10 +34,7 @@ fn has_needed_attrs(op: Op, prim: &Prim) -> bool {
             op.attr(sym!("incompatible_shape_error")).and_then(Attr::as_bool).is_some()
         }
         Prim::Gather { .. } => op.is(tf::Gather) || has(&[sym!("batch_dims")]),
-        Prim::MatMul { .. } if op.is(tf::MatMul) => {
-            has(&[sym!("transpose_a"), sym!("transpose_b")])
-        }
-        Prim::MatMul { .. } => has(&[sym!("adj_x"), sym!("adj_y")]),
+        Prim::MatMul { .. } => op.is(tf::MatMul) || has(&[sym!("adj_x"), sym!("adj_y")]),
         Prim::OneHot { .. } | Prim::Pack { .. } | Prim::Unpack { .. } => has(&[sym!("axis")]),
         Prim::Reduce { .. } => has(&[sym!("keep_dims")]),
         Prim::Squeeze(_) => has(&[sym!("squeeze_dims")]),

@@ -1,8 +1,9 @@
 //! The `Xla*` ops, whose windows and dimension numbers are XLA's.
 
-use tfmill_ir::{Attr, Op, ensure, sym};
+use tfmill_ir::{Attr, Op, ensure, smallvec, sym};
 use tfmill_semantics::{
-    Dims, Facts, Invalid, Padding, PartialShape, Result, Shapes, UNKNOWN, Window, dims, require,
+    Dims, Equation, Facts, Invalid, Padding, PartialShape, Prim, Result, Shapes, UNKNOWN, Window,
+    dims, infer, require,
 };
 
 use super::node::{Constants, Node};
@@ -20,6 +21,13 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
         tf::XlaSelectAndScatter => node.facts().partial_shape(0),
         tf::XlaSetDynamicDimensionSize => with_dynamic_size(node)?,
         tf::XlaDynamicSlice => node.facts().spelled_shape(2)?,
+        tf::XlaDot | tf::XlaDotV2 => Some(dot(node)?),
+        tf::XlaPad => Some(pad(node)?),
+        tf::XlaEinsum => {
+            let equation = Equation::parse(node.attr(sym!("equation"), Attr::as_str)?)?;
+            return infer(&Prim::Einsum(equation.into()), node);
+        }
+        tf::XlaBroadcastHelper => return aligned(node),
         _ => return Err(NOT_MINE),
     })
 }
@@ -113,6 +121,7 @@ fn static_operands(node: &Node<'_>) -> Option<(&'static [i64], &'static [i64])> 
 }
 
 fn convolution(node: &Node<'_>) -> Result<Dims> {
+    check_groups(node).or(Err(MISMATCH))?;
     let (input, kernel) = static_operands(node).ok_or(MISMATCH)?;
     let numbers = DimensionNumbers::of(node)?;
     let pick = |shape, field| -> Result<Dims> {
@@ -135,12 +144,22 @@ fn convolution(node: &Node<'_>) -> Result<Dims> {
 
 /// Checks a `tf.XlaConvV2` as far as can be done only once its shapes and constants are known.
 pub fn check_convolution(op: Op, constants: &dyn Constants) -> tfmill_ir::Result {
-    let node = Node::new(op, constants);
-    let (Some((input, kernel)), Some(groups)) = (static_operands(&node), node.facts().int(6))
-    else {
+    check_groups(&Node::new(op, constants))
+}
+
+fn check_groups(node: &Node<'_>) -> tfmill_ir::Result {
+    let op = node.op;
+    let batches = op.int_attr(sym!("batch_group_count")).unwrap_or(1);
+    let (Some((input, kernel)), Some(groups)) = (static_operands(node), node.facts().int(6)) else {
         return Ok(());
     };
     ensure!(op, groups > 0, "feature_group_count must be a positive number, got {groups}");
+    ensure!(op, batches > 0, "batch_group_count must be a positive number, got {batches}");
+    ensure!(
+        op,
+        batches == 1 || groups == 1,
+        "both batch_group_count {batches}and feature_group_count {groups} cannot be greater than 1"
+    );
     for (name, rank) in [("input", input.len()), ("kernel", kernel.len())] {
         ensure!(
             op,
@@ -154,7 +173,7 @@ pub fn check_convolution(op: Op, constants: &dyn Constants) -> tfmill_ir::Result
         input.len() == kernel.len(),
         "both input tensor and kernel tensor must have same number of dimensions.\n"
     );
-    let Ok(numbers) = DimensionNumbers::of(&node) else { return Ok(()) };
+    let Ok(numbers) = DimensionNumbers::of(node) else { return Ok(()) };
     let (Some(&features), Some(&taken), Some(&made)) = (
         input.get(numbers.one(conv::INPUT_FEATURE)),
         kernel.get(numbers.one(conv::KERNEL_INPUT_FEATURE)),
@@ -168,6 +187,12 @@ pub fn check_convolution(op: Op, constants: &dyn Constants) -> tfmill_ir::Result
         "Expected the size of kernel_input_features (value {taken}) in rhs times \
          feature_group_count (value {groups}) in lhs should equal the size of the z dimension \
          (value {features}) in lhs.\n"
+    );
+    ensure!(
+        op,
+        made % batches == 0,
+        "Expected output feature dimension size (value {made}) to be a multiple of batch group \
+         count {batches}"
     );
     ensure!(
         op,
@@ -187,9 +212,6 @@ fn gather(node: &Node<'_>) -> Result<Dims> {
     let indices = node.shape(1).ok_or(MISMATCH)?;
     let slice = node.facts().ints(2).ok_or(NOT_CONSTANT)?;
     require(slice.iter().all(|&size| size >= 0), "a size is negative")?;
-    let without = |sizes: &[i64], dropped: &[usize]| -> Dims {
-        (0..sizes.len()).filter(|axis| !dropped.contains(axis)).map(|axis| sizes[axis]).collect()
-    };
     let dropped = [numbers.all(COLLAPSED_SLICE_DIMS), numbers.all(OPERAND_BATCHING_DIMS)].concat();
     let mut offsets = without(&slice, &dropped).into_iter();
     let mut batch = without(indices, &[numbers.one(INDEX_VECTOR_DIM)]).into_iter();
@@ -205,4 +227,49 @@ fn with_dynamic_size(node: &Node<'_>) -> Result<PartialShape> {
         None => shape.fill(UNKNOWN),
     }
     Ok(Some(shape))
+}
+
+fn without(sizes: &[i64], dropped: &[usize]) -> Dims {
+    (0..sizes.len()).filter(|axis| !dropped.contains(axis)).map(|axis| sizes[axis]).collect()
+}
+
+fn dot(node: &Node<'_>) -> Result<Dims> {
+    let numbers = DimensionNumbers::of(node)?;
+    let [lhs_summed, rhs_summed, lhs_batch, rhs_batch] = [1, 2, 3, 4].map(|n| numbers.all(n));
+    let (lhs, rhs) = node.shape(0).zip(node.shape(1)).ok_or(MISMATCH)?;
+    let size = |(&a, &b)| dims::merge_size(size_at(lhs, a)?, size_at(rhs, b)?);
+    let batch: Dims = lhs_batch.iter().zip(&rhs_batch).map(size).collect::<Result<_>>()?;
+    let rows = without(lhs, &[lhs_batch, lhs_summed].concat());
+    Ok(dims::join(&[&batch, &rows, &without(rhs, &[rhs_batch, rhs_summed].concat())]))
+}
+
+fn pad(node: &Node<'_>) -> Result<Dims> {
+    let input = node.shape(0).ok_or(MISMATCH)?;
+    let [low, high, interior] = [2, 3, 4].map(|operand| node.facts().ints(operand));
+    let padded = |(axis, &size): (usize, &i64)| {
+        let at = |all: &Option<Dims>| all.as_ref()?.get(axis).copied().filter(|_| size != UNKNOWN);
+        let gaps = (size - 1).max(0).checked_mul(at(&interior)?)?;
+        [at(&low)?, at(&high)?, gaps].into_iter().try_fold(size, i64::checked_add)
+    };
+    let sizes = input.iter().enumerate().map(padded);
+    Ok(sizes.map(|size| size.filter(|&size| size >= 0).unwrap_or(UNKNOWN)).collect())
+}
+
+/// Both operands, with the one of lower rank spread over the axes that the third names.
+fn aligned(node: &Node<'_>) -> Result<Shapes> {
+    let (lhs, rhs) = node.shape(0).zip(node.shape(1)).ok_or(MISMATCH)?;
+    let axes = node.facts().ints(2).ok_or(NOT_CONSTANT)?;
+    let rank = lhs.len().max(rhs.len());
+    let spread = |shape: &[i64]| {
+        if shape.len() == rank || axes.is_empty() {
+            return Ok(Some(Dims::from_slice(shape)));
+        }
+        require(axes.len() == shape.len(), "there is not one entry for each axis")?;
+        let mut wide = Dims::from_elem(1, rank);
+        for (&axis, &size) in axes.iter().zip(shape) {
+            wide[dims::axis(axis, rank)?] = size;
+        }
+        Ok(Some(wide))
+    };
+    Ok(smallvec![spread(lhs)?, spread(rhs)?])
 }

@@ -161,7 +161,7 @@ fn select_and_scatter_functions(op: Op) -> Result {
     let results = binary_function(op, sym!("select"), "select")?;
     ensure!(
         op,
-        results == [Type::tensor(&[], Type::i1())],
+        matches!(results, [only] if only.element() == Type::i1()),
         "expects select function to return a single boolean result but got {}",
         joined(results.iter().map(|ty| format!("'{ty}'")), ", ")
     );
