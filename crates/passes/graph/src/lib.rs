@@ -11,8 +11,8 @@ mod materialize_passthrough_op;
 mod optimize;
 mod readonly_references;
 mod saved_model;
-mod standard_pipeline;
 mod shape_inference;
+mod standard_pipeline;
 mod strip_noinline_attribute;
 mod strip_tf_attributes;
 

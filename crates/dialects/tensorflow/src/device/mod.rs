@@ -35,6 +35,7 @@ pub static DIALECT: Dialect = Dialect {
     slot: SLOT,
     rows: ROWS,
     verifiers: &[verify::VERIFIERS],
+    symbol_verifiers: &[&[(ClusterFunc, verify::has_callee)]],
     canonical_rules: &[canonical::RULES],
     inlining: Some(Inlining::ALWAYS),
     ..Dialect::DEFAULT

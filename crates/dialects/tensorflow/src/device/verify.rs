@@ -91,3 +91,14 @@ fn replicate(op: Op) -> Result {
     }
     Ok(())
 }
+
+pub(super) fn has_callee(op: Op) -> Result {
+    let name =
+        op.attr(sym!("func")).and_then(|attr| attr.as_symbol()).map_or("", |name| name.as_str());
+    match op.callee() {
+        Some(_) => Ok(()),
+        None => Err(
+            op.bare_error(format_args!("'func' attribute refers to an undefined function: {name}"))
+        ),
+    }
+}

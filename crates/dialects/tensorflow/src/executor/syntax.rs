@@ -13,7 +13,7 @@ pub(crate) static SYNTAX: DialectSyntax = DialectSyntax {
     parse_type: |p, mnemonic| match mnemonic {
         "control" => Ok(Some(control_type())),
         "token" => Ok(Some(token_type())),
-        _ => Err(p.error(format_args!("unknown tf_executor type: {mnemonic}"))),
+        _ => Err(p.missing(format_args!("unknown tf_executor type: {mnemonic}"))),
     },
     ..DialectSyntax::DEFAULT
 };

@@ -203,7 +203,11 @@ fn module(module: Op) -> Result {
             }
         }
     }
-    Function::all_in(module).try_for_each(visibility)?;
+    // Names that are no array are reported when their own op is verified.
+    let is_readable = |function: &Function| {
+        function.attr(attr::exported_names()).is_none_or(|names| names.as_array().is_some())
+    };
+    Function::all_in(module).filter(is_readable).try_for_each(visibility)?;
     if let Some(second) = body.ops().filter(|op| op.is(SessionInitializer)).nth(1) {
         return Err(second.bare_error("there must be no more than one session_initializer op"));
     }
@@ -223,7 +227,10 @@ fn visibility(function: Function) -> Result {
         "non-exported function @{name} should be private"
     );
     let has_own_attrs = || {
-        function.all_arg_attrs().iter().any(|attrs| attrs.iter().any(|(name, _)| is_own_attr(name)))
+        function
+            .all_arg_attrs()
+            .iter()
+            .any(|attrs| attrs.contains(attr::bound_input()) || attrs.contains(attr::index_path()))
     };
     require!(
         function,

@@ -9,8 +9,6 @@
 //! A group of islands can move up to the last node that it depends on, or down to the first that
 //! depends on it. If that node is an island, the two join. Both sweeps repeat until neither helps.
 
-use std::collections::BinaryHeap;
-
 use tfmill_dialect_tensorflow::executor::{
     self, Island, Yield, control_result, data_results, terminator,
 };
@@ -24,7 +22,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for graph in super::graphs_in(function) {
         gather_fetches(cx, terminator(graph));
         let mut groups = Groups::new(graph);
-        while groups.sweep(Direction::Up) | groups.sweep(Direction::Down) {}
+        while groups.sweep(Direction::Down) | groups.sweep(Direction::Up) {}
         for (place, members) in groups.merged() {
             merge(cx, place, &members);
         }
@@ -93,41 +91,34 @@ impl Groups {
         node
     }
 
-    /// Says whether any groups joined.
+    /// Moves each group once, starting at the end that they move toward. Says whether any joined.
     fn sweep(&mut self, direction: Direction) -> bool {
-        // Going down is going up in a mirror.
-        let last = self.nodes.len() as u32 - 1;
-        let mirror =
-            |position: u32| if direction == Direction::Up { position } else { last - position };
         let mut edges = std::mem::take(&mut self.edges);
         edges.retain_mut(|edge| {
             *edge = (self.group_of(edge.0), self.group_of(edge.1));
             edge.0 != edge.1
         });
-        let mut obstacles = vec![BinaryHeap::new(); self.nodes.len()];
-        for &(producer, user) in &edges {
-            let (near, far) =
-                (mirror(producer).max(mirror(user)), mirror(producer).min(mirror(user)));
-            obstacles[near as usize].push(far);
-        }
-        self.edges = edges;
+        // Moving down is moving up in a mirror.
+        let last = self.nodes.len() as u32 - 1;
+        let mirror =
+            |position: u32| if direction == Direction::Up { position } else { last - position };
+        let moving_end = |&(producer, user): &(u32, u32)| mirror(producer).max(mirror(user));
+        edges.sort_by_key(moving_end);
 
         let mut changed = false;
-        for moving in (0..=last).rev() {
-            let mut own = std::mem::take(&mut obstacles[moving as usize]);
-            let is_island = |position| self.nodes[mirror(position) as usize].is(Island);
-            let Some(&target) =
-                own.peek().filter(|&&target| is_island(moving) && is_island(target))
-            else {
-                continue;
-            };
-            while own.peek() == Some(&target) {
-                own.pop();
+        for own in edges.chunk_by(|a, b| moving_end(a) == moving_end(b)) {
+            let moving = mirror(moving_end(&own[0]));
+            let other_ends =
+                own.iter().map(|&(producer, user)| if moving == user { producer } else { user });
+            let nearest = other_ends.map(|node| mirror(self.group_of(node))).max().map(mirror);
+            if let Some(target) = nearest.filter(|&target| {
+                [moving, target].iter().all(|&n| self.nodes[n as usize].is(Island))
+            }) {
+                self.join(moving, target);
+                changed = true;
             }
-            obstacles[target as usize].append(&mut own);
-            self.join(mirror(moving), mirror(target));
-            changed = true;
         }
+        self.edges = edges;
         changed
     }
 

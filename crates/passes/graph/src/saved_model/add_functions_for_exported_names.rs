@@ -1,6 +1,6 @@
 //! Gives each exported name a function of that name.
 //!
-//! `@f` exported as `["a", "b"]` becomes a private `@f`, and public `@a` and `@b` that call it.
+//! `@f` exported as `["a", "b"]` becomes a private `@f_internal`, and public `@a` and `@b` that call it.
 
 use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_tensorflow::saved_model::{attr, exported_names, is_own_attr};
@@ -22,9 +22,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             continue;
         }
         let public_attrs = function.attrs();
-        if names.contains(&own_name.as_str()) {
-            cx.set_attr(function.op(), sym!("sym_name"), format!("{own_name}_internal"));
-        }
+        cx.set_attr(function.op(), sym!("sym_name"), format!("{own_name}_internal"));
         cx.remove_attr(function.op(), attr::exported_names());
         cx.set_visibility(function.op(), Visibility::Private);
         function.retain_signature_attrs(cx, |name, _| !is_own_attr(name));

@@ -5,7 +5,6 @@
 //! ```
 //! becomes `func.func @f() { %0 = "tf.Const"() }`, and `@v` is removed.
 
-use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::saved_model::{self, GlobalTensor};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Editor, HashMap, HashSet, Op, Point, Result, Value, sym};
@@ -76,15 +75,9 @@ pub fn freeze(ed: &mut Editor, module: Op, handles: &[(Value, Attr)]) -> Result 
         }
     }
     for &handle in &order {
-        let Some(function) = handle.block().and_then(|block| Function::around(block.parent()?))
-        else {
-            continue;
-        };
-        let reads: Vec<Op> = flow.final_uses(handle).map(|operand| operand.user()).collect();
-        let Some(first) = reads.first() else { continue };
-        let constant =
-            tf::constant(ed.at(Point::start(function.body())), first.loc(), constants[&handle]);
-        for read in reads {
+        for read in flow.final_uses(handle).map(|operand| operand.user()).collect::<Vec<_>>() {
+            let start = read.block().map_or(Point::Before(read), Point::start);
+            let constant = tf::constant(ed.at(start), read.loc(), constants[&handle]);
             let value = fitted(ed, constant, read);
             ed.replace_op(read, [value]);
         }

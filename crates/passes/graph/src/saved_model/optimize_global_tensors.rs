@@ -46,9 +46,14 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             .flat_map(|alias| flow.final_uses(alias));
         let has_fixed_shape =
             variable.type_attr(sym!("type")).is_some_and(|ty| ty.static_shape().is_some());
-        if has_fixed_shape && uses.all(|operand| operand.user().is(tf::ReadVariableOp)) {
+        if has_fixed_shape && uses.all(|operand| is_plain_read(operand.user())) {
             cx.remove_attr(variable, sym!("is_mutable"));
         }
     }
     Ok(())
+}
+
+/// An op that is not understood may do anything with the handles that its regions capture.
+fn is_plain_read(op: Op) -> bool {
+    op.is(tf::ReadVariableOp) && op.ancestors().all(|op| op.info().is_registered())
 }
