@@ -5,7 +5,7 @@
 
 use tfmill_ir::schema::constraint::{confine, list_of, standard_attr};
 use tfmill_ir::schema::{AttrConstraint, TypeConstraint, split_top_level};
-use tfmill_ir::{Attr, AttrKind, FloatKind, Sign, Type, TypeKind};
+use tfmill_ir::{Attr, AttrKind,  Type, TypeKind};
 
 use super::registry::parse::literal;
 use crate::types;
@@ -64,18 +64,7 @@ const NAMES: &[(&str, &str, Elements)] = &[
 /// The set that holds just this element type. A reference counts as its value.
 #[inline]
 fn singleton(element: Type) -> Elements {
-    let number = match *element.kind() {
-        TypeKind::Float(FloatKind::F32) => 1,
-        TypeKind::Int { width: 32, sign: Sign::Signless } => 3,
-        TypeKind::Int { width: 64, sign: Sign::Signless } => 9,
-        TypeKind::Int { width: 1, sign: Sign::Signless } => 10,
-        TypeKind::Dialect { def, .. } if def == &types::RESOURCE => 20,
-        _ => match types::data_type_of(element) {
-            Some(row) => row.number,
-            None => return 0,
-        },
-    };
-    1 << number
+    types::data_type_of(element).map_or(0, |row| 1 << row.number)
 }
 
 /// Also open to the other dialects of this crate, whose rows may use the same names.

@@ -1,9 +1,11 @@
 //! TensorFlow's `DataType` numbers, and the reference type that goes with each.
 
+use std::sync::LazyLock;
+
 use tfmill_ir::{FloatKind, Parametric, Type, TypeKind};
 
 use super::{
-    DIALECT_NAME, definition, drop_subtypes, qint8, qint16, qint32, quint8, quint16, resource,
+    DIALECT_NAME, RESOURCE, VARIANT, definition, qint8, qint16, qint32, quint8, quint16, resource,
     string, variant,
 };
 
@@ -88,10 +90,17 @@ pub fn to_data_type(ty: Type) -> Option<i32> {
 }
 
 /// The row for a type's elements, whether or not they are references.
+#[inline]
 pub fn data_type_of(ty: Type) -> Option<&'static DataType> {
-    referenced(ty).or_else(|| {
-        let element = drop_subtypes(ty.element());
-        DATA_TYPES.iter().find(|row| (row.element)() == element)
+    static ELEMENTS: LazyLock<[Type; 32]> =
+        LazyLock::new(|| DATA_TYPES.each_ref().map(|row| (row.element)()));
+    let element = ty.element();
+    let row_of = |element| Some(&DATA_TYPES[ELEMENTS.iter().position(|&known| known == element)?]);
+    row_of(element).or_else(|| match definition(element)? {
+        def if def == &RESOURCE || def == &VARIANT => {
+            DATA_TYPES.iter().find(|row| row.name == def.mnemonic)
+        }
+        _ => referenced(element),
     })
 }
 

@@ -1,6 +1,6 @@
 //! Variables, tables and lists.
 
-use tfmill_ir::{Editor, Op, OpKind, Rule, Type, rule, sym};
+use tfmill_ir::{Editor, Op, OpKind, Rule, Type, Use, rule, sym};
 
 use super::{finish, fusion, scalar_i32, successor, with_attrs_of};
 use crate::{tf, types};
@@ -28,22 +28,30 @@ fn table_by_handle(ed: &mut Editor, op: Op, kind: OpKind) -> Option<()> {
     finish(ed, op, new.operands(op.operands().slice(1..)))
 }
 
-/// The op that makes operand 0, if it is of `kind` and only ops like `op` use it.
+/// The op that makes operand 0, if it is of `kind` and only ops like `op` use it. The caller
+/// rewrites them all, so that each need not look at the others again.
 fn private_source(op: Op, kind: OpKind) -> Option<Op> {
-    op.operand(0).def_of(kind).filter(|source| source.users().all(|user| user.is(op.kind())))
+    let is_alike = |use_: Use| use_.user().is(op.kind()) && use_.index() == 0;
+    op.operand(0).def_of(kind).filter(|_| op.operand(0).uses().all(is_alike))
 }
 
 /// `read(cast(handle))  =>  read(handle)`
 fn read_through_cast(ed: &mut Editor, op: Op) -> Option<()> {
     let cast =
         private_source(op, tf::Cast).filter(|cast| types::is_resource(cast.operand(0).ty()))?;
-    finish(ed, op, fusion(tf::ReadVariableOp, op, cast).operands(cast.operands()))
+    for read in cast.users().collect::<Vec<_>>() {
+fusion(tf::ReadVariableOp, read, cast).operands(cast.operands()).replace(ed, read);
+}
+Some(())
 }
 
 /// `list_from_tensor(x)[i]  =>  gather(x, i)`
 fn item_of_tensor(ed: &mut Editor, op: Op) -> Option<()> {
     let list = private_source(op, tf::TensorListFromTensor)?;
-    let axis = scalar_i32(ed, op.loc(), 0);
-    let gather = successor(tf::GatherV2, op).attr(sym!("batch_dims"), 0i64);
-    finish(ed, op, gather.operands([list.operand(0), op.operand(1), axis]))
+    for read in list.users().collect::<Vec<_>>() {
+let axis = scalar_i32(ed.before(read), read.loc(), 0);
+let gather = successor(tf::GatherV2, read).attr(sym!("batch_dims"), 0i64);
+gather.operands([list.operand(0), read.operand(1), axis]).replace(ed, read);
+}
+Some(())
 }

@@ -1,6 +1,6 @@
 //! Slices, gathers and scatters.
 
-use tfmill_ir::{DYNAMIC, Op, Result, ensure, sym};
+use tfmill_ir::{Attr, Op, Result, Value, ensure, sym};
 
 use super::{
     Table, first_int, ints, may_have_rank, may_have_rank_at_least, may_have_rank_at_most, rank,
@@ -141,22 +141,17 @@ fn slice_bounds(op: Op) -> Result {
 /// Also covers the gradient, whose operands 1 to 3 are the same.
 fn strided_slice(op: Op) -> Result {
     let mut common = None;
-    for shape in op.operands().slice(1..4).types().filter_map(|ty| ty.shape()) {
+    let known_type = |value: Value| value.constant().and_then(Attr::ty).unwrap_or(value.ty());
+    for shape in op.operands().slice(1..4).filter_map(|value| known_type(value).static_shape()) {
         let &[length] = shape else {
             return Err(op.error("requires begin, end and strides to be 1D tensors"));
         };
-        if length != DYNAMIC {
-            ensure!(
-                op,
-                length < 32,
-                "requires begin, end and strides operands with less than 32 elements"
-            );
-            ensure!(
-                op,
-                *common.get_or_insert(length) == length,
-                "requires begin, end and strides to have the same number of elements"
-            );
-        }
+        ensure!(op, length < 32, "requires begin, end and strides operands with less than 32 elements");
+        ensure!(
+            op,
+            *common.get_or_insert(length) == length,
+            "requires begin, end and strides to have the same number of elements"
+        );
     }
     let strides = ints(op.operand(3)).unwrap_or_default();
     ensure!(op, !strides.contains(&0), "requires non-zero strides");
