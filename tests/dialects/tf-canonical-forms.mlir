@@ -1,13 +1,13 @@
 // RUN: -canonicalize
 
-func.func @sub_of_negation(%a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xf32>) {
-  %r0 = "tf.Neg"(%b) : (tensor<2xf32>) -> (tensor<2xf32>
+func.func @sub_of_negation(%a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xf32> {
+  %r0 = "tf.Neg"(%b) : (tensor<2xf32>) -> tensor<2xf32>
   %r1 = "tf.Add"(%a, %r0) {device = "/CPU:0", _kept = 1, dropped = 2} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   return %r1 : tensor<2xf32>
 }
 
-func.func @divisions(%a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xf32>) {
-  %r0 = "tf.Sqrt"(%b) : (tensor<2xf32>) -> (tensor<2xf32>
+func.func @divisions(%a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xf32> {
+  %r0 = "tf.Sqrt"(%b) : (tensor<2xf32>) -> tensor<2xf32>
   %r1 = "tf.RealDiv"(%a, %r0) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   %c4 = "tf.Const"() {value = dense<[2.0,8.0]> : tensor<2xf32>} : () -> tensor<2xf32>
   %r2 = "tf.RealDiv"(%r1, %c4) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
@@ -15,12 +15,12 @@ func.func @divisions(%a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xf32>) {
   return %r3 : tensor<2xf32>
 }
 
-func.func @logarithms(%a: tensor<4xf32>) -> tensor<4xf32>) {
-  %r0 = "tf.Softmax"(%a) : (tensor<4xf32>) -> (tensor<4xf32>)
-  %r1 = "tf.Log"(%r0) : (tensor<4xf32>) -> (tensor<4xf32>
+func.func @logarithms(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %r0 = "tf.Softmax"(%a) : (tensor<4xf32>) -> tensor<4xf32>
+  %r1 = "tf.Log"(%r0) : (tensor<4xf32>) -> tensor<4xf32>
   %c3 = "tf.Const"() {value = dense<1.0> : tensor<f32>} : () -> tensor<f32>
-  %r2 = "tf.AddV2"(%c3, %r1) : (tensor<f32>, tensor<4xf32>) -> tensor<4xf32>)
-  %r3 = "tf.Log"(%r2) : (tensor<4xf32>) -> (tensor<4xf32>
+  %r2 = "tf.AddV2"(%c3, %r1) : (tensor<f32>, tensor<4xf32>) -> tensor<4xf32>
+  %r3 = "tf.Log"(%r2) : (tensor<4xf32>) -> tensor<4xf32>
   return %r3 : tensor<4xf32>
 }
 
@@ -45,8 +45,8 @@ func.func @neutral_elements(%a: tensor<?xf32>) -> tensor<?xf32> {
 }
 
 func.func @negated_integer_order(%a: tensor<2xi32>, %b: tensor<2xi32>) -> tensor<2xi1> {
-  %r0 = "tf.Less"(%a, %b) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi1>)
-  %r1 = "tf.LogicalNot"(%r0) : (tensor<2xi1>) -> (tensor<2xi1>
+  %r0 = "tf.Less"(%a, %b) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi1>
+  %r1 = "tf.LogicalNot"(%r0) : (tensor<2xi1>) -> tensor<2xi1>
   return %r1 : tensor<2xi1>
 }
 
@@ -63,8 +63,8 @@ func.func @known_sizes(%a: tensor<?x5x7xf32>) -> (tensor<2xi32>, tensor<i32>) {
   %c2 = "tf.Const"() {value = dense<-1> : tensor<1xi32>} : () -> tensor<1xi32>
   %c3 = "tf.Const"() {value = dense<0> : tensor<1xi32>} : () -> tensor<1xi32>
   %c4 = "tf.Const"() {value = dense<-1> : tensor<1xi32>} : () -> tensor<1xi32>
-  %r1 = "tf.StridedSlice"(%r0, %c2, %c3, %c4) : (tensor<3xi32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<2xi32>)
-  %r2 = "tf.Rank"(%a) : (tensor<?x5x7xf32>) -> (tensor<i32>
+  %r1 = "tf.StridedSlice"(%r0, %c2, %c3, %c4) : (tensor<3xi32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<2xi32>
+  %r2 = "tf.Rank"(%a) : (tensor<?x5x7xf32>) -> tensor<i32>
   return %r1, %r2 : tensor<2xi32>, tensor<i32>
 }
 

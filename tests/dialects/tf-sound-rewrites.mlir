@@ -2,20 +2,20 @@
 // TensorFlow rewrites each of these wrongly. See docs/compatibility.md.
 
 func.func @no_order_holds_with_nan(%a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xi1> {
-  %r0 = "tf.Less"(%a, %b) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xi1>)
-  %r1 = "tf.LogicalNot"(%r0) : (tensor<2xi1>) -> (tensor<2xi1>
+  %r0 = "tf.Less"(%a, %b) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xi1>
+  %r1 = "tf.LogicalNot"(%r0) : (tensor<2xi1>) -> tensor<2xi1>
   return %r1 : tensor<2xi1>
 }
 
-func.func @truncation_stays(%a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xf32>) {
-  %r0 = "tf.Sqrt"(%b) : (tensor<2xf32>) -> (tensor<2xf32>
+func.func @truncation_stays(%a: tensor<2xf32>, %b: tensor<2xf32>) -> tensor<2xf32> {
+  %r0 = "tf.Sqrt"(%b) : (tensor<2xf32>) -> tensor<2xf32>
   %r1 = "tf.TruncateDiv"(%a, %r0) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   return %r1 : tensor<2xf32>
 }
 
 func.func @complex_square(%a: tensor<2xcomplex<f32>>, %b: tensor<2xcomplex<f32>>) -> tensor<2xcomplex<f32>> {
-  %r0 = "tf.Sub"(%a, %b) : (tensor<2xcomplex<f32>>, tensor<2xcomplex<f32>>) -> tensor<2xcomplex<f32>>)
-  %r1 = "tf.Square"(%r0) : (tensor<2xcomplex<f32>>) -> (tensor<2xcomplex<f32>>
+  %r0 = "tf.Sub"(%a, %b) : (tensor<2xcomplex<f32>>, tensor<2xcomplex<f32>>) -> tensor<2xcomplex<f32>>
+  %r1 = "tf.Square"(%r0) : (tensor<2xcomplex<f32>>) -> tensor<2xcomplex<f32>>
   return %r1 : tensor<2xcomplex<f32>>
 }
 
@@ -24,14 +24,14 @@ func.func @complex_adjoint(%a: tensor<2x2xcomplex<f32>>) -> tensor<2x2xcomplex<f
   return %r0 : tensor<2x2xcomplex<f32>>
 }
 
-func.func @reciprocal_overflows(%a: tensor<2xf16>) -> tensor<2xf16> {
-  %c1 = "tf.Const"() {value = dense<1.0e-6> : tensor<f16>} : () -> tensor<f16>
-  %r0 = "tf.RealDiv"(%a, %c1) : (tensor<2xf16>, tensor<f16>) -> tensor<2xf16>
-  return %r0 : tensor<2xf16>
+func.func @reciprocal_overflows(%a: tensor<2xf32>) -> tensor<2xf32> {
+  %c1 = "tf.Const"() {value = dense<1.0e-40> : tensor<f32>} : () -> tensor<f32>
+  %r0 = "tf.RealDiv"(%a, %c1) : (tensor<2xf32>, tensor<f32>) -> tensor<2xf32>
+  return %r0 : tensor<2xf32>
 }
 
-func.func @unknown_size_may_be_empty(%a: tensor<?xf32>) -> tensor<i1>) {
-  %r0 = "tf.ToBool"(%a) : (tensor<?xf32>) -> (tensor<i1>
+func.func @unknown_size_may_be_empty(%a: tensor<?xf32>) -> tensor<i1> {
+  %r0 = "tf.ToBool"(%a) : (tensor<?xf32>) -> tensor<i1>
   return %r0 : tensor<i1>
 }
 

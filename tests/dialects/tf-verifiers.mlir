@@ -1,8 +1,8 @@
 // RUN: -split-input-file -verify-diagnostics
 
-  // expected-error @below {{expected operation name in quotes}}
-func.func @wrong_element(%a: tensor<2xi1>) -> tensor<2xi1>) {
-  %r0 = "tf.Exp"(%a) : (tensor<2xi1>) -> (tensor<2xi1>
+func.func @wrong_element(%a: tensor<2xi1>) -> tensor<2xi1> {
+  // expected-error @below {{'tf.Exp' op operand #0 must be tensor of floating-point or complex values, but got 'tensor<2xi1>'}}
+  %r0 = "tf.Exp"(%a) : (tensor<2xi1>) -> tensor<2xi1>
   return %r0 : tensor<2xi1>
 }
 
@@ -70,8 +70,8 @@ func.func @missing_branch(%p: tensor<i1>) -> tensor<f32> {
 
 // -----
 
-  // expected-error @below {{expected operation name in quotes}}
-func.func @unranked_shape(%a: tensor<*xf32>) -> tensor<3xi32>) {
-  %r0 = "tf.Shape"(%a) : (tensor<*xf32>) -> (tensor<3xi32>
+func.func @unranked_shape(%a: tensor<*xf32>) -> tensor<3xi32> {
+  // expected-warning @below {{has static shape result for unranked operand}}
+  %r0 = "tf.Shape"(%a) : (tensor<*xf32>) -> tensor<3xi32>
   return %r0 : tensor<3xi32>
 }

@@ -1,6 +1,6 @@
 //! Cheaper or more exact forms of arithmetic.
 
-use tfmill_ir::{Editor, Op, OpKind, Rule, Tensor, Type, Value, rule, sym};
+use tfmill_ir::{DType, Editor, Op, OpKind, Rule, Tensor, Type, Value, rule, sym};
 
 use super::{finish, fusion, replace_loosely, successor};
 use crate::tf::device_name::DeviceName;
@@ -56,13 +56,12 @@ fn div_by_sqrt(ed: &mut Editor, op: Op) -> Option<()> {
     finish(ed, op, product)
 }
 
-/// `a / c  =>  a * reciprocal(c)`, unless a reciprocal would overflow.
+/// `a / c  =>  a * reciprocal(c)` in single precision, unless a reciprocal would overflow.
 fn div_by_constant(ed: &mut Editor, op: Op) -> Option<()> {
     let divisor = op.operand(1).def_of(tf::Const)?;
     let value = divisor.attr(sym!("value"))?;
-    let kind = value.ty()?.element().float_kind()?;
-    let tensor = value.as_tensor().filter(|tensor| tensor.dtype().is_float())?;
-    let inverts = |c: f64| c == 0.0 || !kind.decode(kind.encode(1.0 / c)).is_infinite();
+    let tensor = value.as_tensor().filter(|tensor| tensor.dtype() == DType::F32)?;
+    let inverts = |c: f64| c == 0.0 || !(c as f32).recip().is_infinite();
     if !distinct_indices(&tensor).all(|index| tensor.float_at(index).is_some_and(inverts)) {
         return None;
     }

@@ -67,12 +67,12 @@ fn constant_if_region(ed: &mut Editor, op: Op) -> Option<()> {
     Some(())
 }
 
-/// A result for which every branch yields the same outer value is that value.
+/// A result for which every branch yields the same value, from the op's own region, is that value.
 fn common_results(ed: &mut Editor, op: Op) -> Option<()> {
     let ends: Vec<Op> = op.regions().map(|region| region.entry()?.last()).collect::<Option<_>>()?;
     let common = |index: usize| {
         let value = ends.first()?.operand(index);
-        let is_outer = !op.regions().any(|region| value.region() == Some(region));
+        let is_outer = value.region() == op.parent_region();
         (is_outer && ends.iter().all(|end| end.operand(index) == value)).then_some(value)
     };
     let known: Vec<Option<Value>> = (0..op.result_count()).map(common).collect();

@@ -26,7 +26,7 @@ fn bitcast_of_bitcast(ed: &mut Editor, op: Op) -> Option<()> {
     let inner = op.operand(0).def_of(tf::Bitcast)?;
     let width = |ty: Type| ty.storage().map(|dtype| dtype.size());
     let [first, middle, last] = [inner.operand(0).ty(), inner.ty(), op.ty()].map(width);
-    (first == middle || middle == last || (first == last && middle < first)).then_some(())?;
+    (first == middle || middle == last || first == last).then_some(())?;
     finish(ed, op, fusion(tf::Bitcast, op, inner).operands(inner.operands()))
 }
 
