@@ -114,7 +114,9 @@ def unmodelled_row(op_def: Any) -> str:
         if "\\" not in default
     ]
     words = [f"<{', '.join(attrs)}>"] * bool(attrs) + ["unregistered"]
-    return " ".join(words + ["no_effects"] * (not op_def.is_stateful))
+    # The registry calls an op that writes through a reference stateless.
+    has_effects = op_def.is_stateful or any(arg.is_ref for arg in op_def.input_arg)
+    return " ".join(words + ["no_effects"] * (not has_effects))
 
 
 def main() -> None:

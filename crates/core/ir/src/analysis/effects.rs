@@ -68,9 +68,10 @@ impl Op {
     }
 
     /// Whether the op could be erased if its results were unused: it only reads, or allocates.
+    /// As in MLIR, an unregistered op stays even then, since it might be a terminator.
     #[inline]
     pub fn is_removable(self) -> bool {
-        !self.has(Traits::TERMINATOR | Traits::SYMBOL)
+        !self.has(Traits::TERMINATOR | Traits::SYMBOL | Traits::UNREGISTERED)
             && (self.has_no_effects() || self.all_effects(only_reads_or_allocates))
     }
 
