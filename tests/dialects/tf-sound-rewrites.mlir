@@ -77,3 +77,10 @@ func.func @stateful_case() {
   "tf.Case"(%first) {branches = [@log_something], is_stateless = false} : (tensor<i32>) -> ()
   return
 }
+
+func.func private @count_visit() attributes {tf.signature.is_stateful}
+
+func.func @stateful_legacy_call() {
+  "tf.LegacyCall"() {f = @count_visit} : () -> ()
+  return
+}

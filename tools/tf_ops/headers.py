@@ -46,7 +46,9 @@ def snake(name: str) -> str:
 def accessors(body: str, source: str) -> list[Port]:
     """The named groups whose accessors read from `source`."""
     ports = []
-    for kind, name, code in re.findall(r"^  (\S[^\n(]*?) &?get(\w+)\(\) \{\n(.*?)^  \}", body, re.M | re.S):
+    for kind, name, code in re.findall(
+        r"^  (\S[^\n(]*?) &?get(\w+)\(\) \{\n(.*?)^  \}", body, re.MULTILINE | re.DOTALL
+    ):
         if source in code:
             is_range = kind.endswith("_range") or "ArrayRef" in kind
             ports.append(Port(snake(name), "*" if is_range else "?" if ".empty()" in code else ""))
@@ -59,14 +61,16 @@ def attribute(name: str, body: str) -> Attribute:
     is_optional = "or_null" in getter[1]
     has_default = not re.search(rf"::std::optional<.*> get{camel(name)}\(\);", body)
     default = re.search(rf' {name} = ("[^"]*"|true|false|-?\d+)[,)]', body)
-    return Attribute(name, is_optional, has_default, default[1].replace('"', "'") if default else None)
+    return Attribute(
+        name, is_optional, has_default, default[1].replace('"', "'") if default else None
+    )
 
 
 def declarations(package: Path) -> dict[str, Declaration]:
     """Every op that TensorFlow models in MLIR, by name."""
     folder = package / "include/tensorflow/compiler/mlir/tensorflow/ir"
     text = "".join((folder / header).read_text() for header in HEADERS)
-    classes = dict(re.findall(r"^class (\w+)( [:{].*?)^\};", text, re.M | re.S))
+    classes = dict(re.findall(r"^class (\w+)( [:{].*?)^\};", text, re.MULTILINE | re.DOTALL))
     found = {}
     for cpp_name, body in classes.items():
         if not (name := re.search(r'StringLiteral\("tf\.(\w+)"\)', body)):

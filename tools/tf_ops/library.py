@@ -44,11 +44,15 @@ class Library:
             self.read_symbols(package / name)
         self.context = self.storage()
         self.call("_ZN4mlir11MLIRContextC1ENS0_9ThreadingE", self.context, 0)
-        self.call("_ZN4mlir11MLIRContext16getOrLoadDialectINS_2TF17TensorFlowDialectEEEPT_v", self.context)
+        self.call(
+            "_ZN4mlir11MLIRContext16getOrLoadDialectINS_2TF17TensorFlowDialectEEEPT_v", self.context
+        )
 
     def read_symbols(self, path: Path) -> None:
         handle = ctypes.CDLL(str(path))
-        base = word_at(handle._handle)  # A handle is a link map, which starts with the load address.
+        base = word_at(
+            handle._handle
+        )  # A handle is a link map, which starts with the load address.
         listing = subprocess.check_output(["nm", "--defined-only", "--no-sort", path], text=True)
         for line in listing.splitlines():
             if "4mlir" in line:

@@ -15,7 +15,9 @@ VALUES += [f"[{', '.join([item] * n)}]" for n in [5, 4, 3, 2] for item in VALUES
 VALUES += ["dense<1> : tensor<1xi64>", "{}", "unit", "array<i1: true>"]
 MISFIT = '#tf_type.placeholder<"x">'
 EFFECT_SIZE = 5 * WORD
-EFFECTS_VECTOR = "RN4llvm15SmallVectorImplINS_11SideEffects14EffectInstanceINS_13MemoryEffects6EffectEEEEE"
+EFFECTS_VECTOR = (
+    "RN4llvm15SmallVectorImplINS_11SideEffects14EffectInstanceINS_13MemoryEffects6EffectEEEEE"
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class Probe:
         inputs = [ty for group in types[:split] for ty in group]
         outputs = [ty for group in types[split:] for ty in group]
         text = "".join(
-            f'%{i} = "builtin.unrealized_conversion_cast"() : () -> {ty}\n' for i, ty in enumerate(inputs)
+            f'%{i} = "builtin.unrealized_conversion_cast"() : () -> {ty}\n'
+            for i, ty in enumerate(inputs)
         )
         text += f'"tf.{self.op.name}"({", ".join(f"%{i}" for i in range(len(inputs)))})'
         if self.op.regions:
@@ -80,7 +83,9 @@ class Probe:
     def filled_in(self) -> str:
         """The attributes that an op has when it was given none."""
         op = word_at(self.handle(self.types))
-        return self.library.attr_text(self.library.call("_ZN4mlir9Operation17getAttrDictionaryEv", op))
+        return self.library.attr_text(
+            self.library.call("_ZN4mlir9Operation17getAttrDictionaryEv", op)
+        )
 
     def learn_types(self) -> None:
         for index, port in enumerate(self.ports):
@@ -147,7 +152,9 @@ class Probe:
         ]
         entries = []
         for name, value in re.findall(r"(\w+) = (\[.*?\]|[^,}]*)", text):
-            matches = [(m, recipe) for pattern, recipe in recipes if (m := re.match(pattern, value))]
+            matches = [
+                (m, recipe) for pattern, recipe in recipes if (m := re.match(pattern, value))
+            ]
             if matches:
                 index, recipe = int(matches[0][0][1]), matches[0][1]
             else:

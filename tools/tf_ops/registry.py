@@ -64,4 +64,4 @@ def line(op: Any) -> str:
     inputs = ", ".join(map(argument, op.input_arg))
     outputs = ", ".join(map(argument, op.output_arg))
     attrs = ", ".join(map(attribute, op.attr))
-    return f"{op.name} ({inputs}) ({outputs}) <{attrs}>" + " stateful" * op.is_stateful
+    return f"{op.name} ({inputs}) ({outputs}) <{attrs}>" + " stateful" * bool(op.is_stateful)

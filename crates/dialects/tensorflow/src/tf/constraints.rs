@@ -5,7 +5,7 @@
 
 use tfmill_ir::schema::constraint::{confine, list_of, standard_attr};
 use tfmill_ir::schema::{AttrConstraint, TypeConstraint, split_top_level};
-use tfmill_ir::{Attr, AttrKind,  Type, TypeKind};
+use tfmill_ir::{Attr, AttrKind, Type, TypeKind};
 
 use super::registry::parse::literal;
 use crate::types;

@@ -6,6 +6,7 @@ use crate::{tf, types};
 
 pub(super) fn attach_hook(info: &mut OpInfo) {
     info.effects_hook = match info.kind {
+        tf::LegacyCall => Some(calls_function),
         tf::TPUExecute | tf::XlaLaunch | tf::_XlaRun => Some(runs_program),
         tf::TPUExecuteAndUpdateVariables => Some(updates_variables),
         tf::XlaCallModule => Some(calls_module),
@@ -39,6 +40,12 @@ fn updates_variables(op: Op) -> Option<Effects> {
         effects.extend((update != -1).then_some(Effect { access: Access::Write, target }));
     }
     Some(effects)
+}
+
+/// Unlike the partitioned calls, this one has no stateful twin: only its function tells.
+fn calls_function(op: Op) -> Option<Effects> {
+    let is_stateful = op.callee().is_some_and(|f| f.has_attr(sym!("tf.signature.is_stateful")));
+    (!is_stateful).then(|| smallvec![])
 }
 
 /// A module that calls back into TensorFlow functions may do anything.

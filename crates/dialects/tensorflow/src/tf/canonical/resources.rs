@@ -40,18 +40,18 @@ fn read_through_cast(ed: &mut Editor, op: Op) -> Option<()> {
     let cast =
         private_source(op, tf::Cast).filter(|cast| types::is_resource(cast.operand(0).ty()))?;
     for read in cast.users().collect::<Vec<_>>() {
-fusion(tf::ReadVariableOp, read, cast).operands(cast.operands()).replace(ed, read);
-}
-Some(())
+        fusion(tf::ReadVariableOp, read, cast).operands(cast.operands()).replace(ed, read);
+    }
+    Some(())
 }
 
 /// `list_from_tensor(x)[i]  =>  gather(x, i)`
 fn item_of_tensor(ed: &mut Editor, op: Op) -> Option<()> {
     let list = private_source(op, tf::TensorListFromTensor)?;
     for read in list.users().collect::<Vec<_>>() {
-let axis = scalar_i32(ed.before(read), read.loc(), 0);
-let gather = successor(tf::GatherV2, read).attr(sym!("batch_dims"), 0i64);
-gather.operands([list.operand(0), read.operand(1), axis]).replace(ed, read);
-}
-Some(())
+        let axis = scalar_i32(ed.before(read), read.loc(), 0);
+        let gather = successor(tf::GatherV2, read).attr(sym!("batch_dims"), 0i64);
+        gather.operands([list.operand(0), read.operand(1), axis]).replace(ed, read);
+    }
+    Some(())
 }

@@ -14,8 +14,8 @@ pub(super) static VERIFIERS: Table = &[
 fn convolution(op: Op, rank: usize) -> Result {
     let (input, filter) = (op.operand(0), op.operand(1));
     if !may_have_rank(input, rank) || !may_have_rank(filter, rank) {
-return Err(op.bare_error(format_args!("requires operands to be {rank}D tensor")));
-}
+        return Err(op.bare_error(format_args!("requires operands to be {rank}D tensor")));
+    }
     if op.str_attr(sym!("padding")) == Some("EXPLICIT") {
         explicit_paddings(op, rank).map_err(|problem| op.bare_error(problem))?;
     }

@@ -146,7 +146,11 @@ fn strided_slice(op: Op) -> Result {
         let &[length] = shape else {
             return Err(op.error("requires begin, end and strides to be 1D tensors"));
         };
-        ensure!(op, length < 32, "requires begin, end and strides operands with less than 32 elements");
+        ensure!(
+            op,
+            length < 32,
+            "requires begin, end and strides operands with less than 32 elements"
+        );
         ensure!(
             op,
             *common.get_or_insert(length) == length,

@@ -143,12 +143,15 @@ fn split(op: Op) -> Result {
 
 fn split_by_sizes(op: Op) -> Result {
     let (value, sizes, count) = (op.operand(0), op.operand(1), op.result_count() as i64);
-    if sizes.ty().rank().is_none() { return Ok(()); }
+    if sizes.ty().rank().is_none() {
+        return Ok(());
+    }
     ensure!(
         op,
         shapes_compatible(sizes.ty().shape(), Some(&[count])),
-        "split sizes should be a 1D tensor of {count} elements");
-let axis = split_axis(op, value, op.operand(2))?;
+        "split sizes should be a 1D tensor of {count} elements"
+    );
+    let axis = split_axis(op, value, op.operand(2))?;
     let (Some(whole), Some(sizes)) = (axis.and_then(|axis| value.ty().dim(axis)), ints(sizes))
     else {
         return Ok(());

@@ -55,7 +55,9 @@ fn shape_result(op: Op, operand: Type, result: Type, number: &dyn Display) -> Re
     ensure!(op, shape.len() == 1, "requires 1D type for result{number}");
     match operand.rank() {
         Some(0) => {}
-Some(rank) => ensure!(op, may_be_equal(shape[0], rank as i64),
+        Some(rank) => ensure!(
+            op,
+            may_be_equal(shape[0], rank as i64),
             "requires dimension size of result{number} to match rank of operand{number}"
         ),
         None if shape[0] != DYNAMIC => {

@@ -154,7 +154,9 @@ fn space_to_batch(op: Op) -> Result {
         );
     }
     for (axis, (size, pair)) in block.iter().zip(paddings.chunks_exact(2)).enumerate() {
-        let Some(whole) = input.ty().static_shape().and_then(|shape| shape.get(axis + 1)) else { break };
+        let Some(whole) = input.ty().static_shape().and_then(|shape| shape.get(axis + 1)) else {
+            break;
+        };
         ensure!(
             op,
             whole.saturating_add(pair[0]).saturating_add(pair[1]) % size == 0,

@@ -238,8 +238,10 @@ fn host_compute(op: Op) -> Result {
     let text = op.attr(sym!("host_mlir_module")).and_then(|module| module.as_bytes());
     let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(()) };
     let module = parse_module(text, "-", &ParseOptions::default()).map_err(|cause| {
-        op.bare_error(format_args!("attribute 'host_mlir_module' can not be deserialized. could not parse \
- MLIR module{cause}"))
+        op.bare_error(format_args!(
+            "attribute 'host_mlir_module' can not be deserialized. could not parse \
+ MLIR module{cause}"
+        ))
     })?;
     let function =
         module.lookup_symbol(sym!("host_func")).and_then(Function::new).ok_or_else(|| {
