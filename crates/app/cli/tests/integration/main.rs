@@ -1,5 +1,6 @@
 //! The one integration-test binary. Each module gives a list of tests that run the real command.
 
+mod models;
 mod snapshots;
 
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use std::process::Command;
 use libtest_mimic::{Arguments, Trial};
 
 fn main() {
-    let tests: [Vec<Trial>; _] = [snapshots::tests()];
+    let tests: [Vec<Trial>; _] = [models::tests(), snapshots::tests()];
     libtest_mimic::run(&Arguments::from_args(), tests.into_iter().flatten().collect()).exit();
 }
 

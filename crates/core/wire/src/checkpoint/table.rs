@@ -22,10 +22,9 @@ pub(super) fn read(file: &Bytes) -> Result<BTreeMap<Vec<u8>, Bytes>> {
     let mut footer = Decoder::within(file, footer);
     let _metadata_block = (footer.varint()?, footer.varint()?);
     let mut table = BTreeMap::new();
-    for_each_entry(file, block(file, &mut footer)?, &mut |_, pointer| {
-        let data = block(file, &mut Decoder::within(file, pointer))?;
-        for_each_entry(file, data, &mut |key, value| {
-            table.insert(key.to_vec(), file.slice_ref(value));
+    for_each_entry(&block(file, &mut footer)?, &mut |_, pointer| {
+        for_each_entry(&block(file, &mut Decoder::new(&pointer))?, &mut |key, value| {
+            table.insert(key.to_vec(), value);
             Ok(())
         })
     })?;
@@ -33,33 +32,41 @@ pub(super) fn read(file: &Bytes) -> Result<BTreeMap<Vec<u8>, Bytes>> {
 }
 
 /// The entries of the block whose offset and size come next in `pointer`.
-fn block<'a>(file: &'a Bytes, pointer: &mut Decoder<'_>) -> Result<&'a [u8]> {
+fn block(file: &Bytes, pointer: &mut Decoder<'_>) -> Result<Bytes> {
     let mut from = Decoder::new(file);
     from.take(pointer.varint()?)?;
-    let content = from.take(pointer.varint()?.saturating_add(1))?;
-    if u32::from_le_bytes(from.array()?) != masked(crc32c::crc32c(content)) {
+    let stored = from.take(pointer.varint()?.saturating_add(1))?;
+    if u32::from_le_bytes(from.array()?) != masked(crc32c::crc32c(stored)) {
         return Err(from.error("a block does not match its checksum"));
     }
-    let [content @ .., 0] = content else {
-        return Err(from.error("compressed checkpoint indexes are not supported"));
+    let content = match stored {
+        [plain @ .., 0] => Some(file.slice_ref(plain)),
+        [compressed @ .., 1] => decompress(compressed),
+        _ => None,
     };
     // The entries are followed by places to restart a search from, and the number of those.
-    let entries = content.split_last_chunk().and_then(|(rest, restarts)| {
+    let entries = content.and_then(|content| {
+        let (rest, restarts) = content.split_last_chunk()?;
         let restarts_size = (u32::from_le_bytes(*restarts) as usize).checked_mul(4)?;
-        rest.get(..rest.len().checked_sub(restarts_size)?)
+        Some(content.slice(..rest.len().checked_sub(restarts_size)?))
     });
     entries.ok_or_else(|| from.error("a block is malformed"))
 }
 
-type Visit<'v, 'a> = dyn FnMut(&[u8], &'a [u8]) -> Result + 'v;
+fn decompress(snappy: &[u8]) -> Option<Bytes> {
+    /// More than the format can achieve, so a larger stated size is false.
+    const MAX_RATIO: usize = 32;
+    snap::raw::decompress_len(snappy).ok().filter(|size| size / MAX_RATIO <= snappy.len())?;
+    snap::raw::Decoder::new().decompress_vec(snappy).ok().map(Bytes::from)
+}
 
-fn for_each_entry<'a>(file: &'a Bytes, entries: &'a [u8], visit: &mut Visit<'_, 'a>) -> Result {
-    let (mut from, mut key) = (Decoder::within(file, entries), Vec::new());
+fn for_each_entry(entries: &Bytes, visit: &mut dyn FnMut(&[u8], Bytes) -> Result) -> Result {
+    let (mut from, mut key) = (Decoder::new(entries), Vec::new());
     while !from.is_at_end() {
         let (kept, added, value_size) = (from.varint()?, from.varint()?, from.varint()?);
         key.truncate(kept as usize);
         key.extend(from.take(added)?);
-        visit(&key, from.take(value_size)?)?;
+        visit(&key, entries.slice_ref(from.take(value_size)?))?;
     }
     Ok(())
 }

@@ -90,7 +90,8 @@ fn python_paths(objects: &SavedObjectGraph) -> Vec<Option<String>> {
     let mut paths: Vec<Option<String>> = vec![None; objects.nodes.len()];
     let mut pending = VecDeque::from_iter(objects.nodes.first().map(|root| (root, String::new())));
     while let Some((object, prefix)) = pending.pop_front() {
-        for child in &object.children {
+        // A function's children are its own traces.
+        for child in object.children.iter().filter(|_| object.function.is_none()) {
             let id = child.node_id as usize;
             if id > 0 && paths.get(id) == Some(&None) && prefix.len() < MAX_LENGTH {
                 let path = paths[id].insert(format!("{prefix}{}", child.local_name));
