@@ -33,6 +33,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
             | tf::PreventGradient
             | tf::PlaceholderWithDefault
             | tf::NoOp => idle.push(op),
+            // Inlining leaves these where a callee knew less about a variable.
+            tf::Cast if types::is_resource(op.ty()) => idle.push(op),
             _ => {}
         }
     }

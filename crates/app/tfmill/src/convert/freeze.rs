@@ -17,6 +17,8 @@ const FLATTEN: &[&str] = &[
     "symbol-dce",
     "mill-drop-identities",
     "tf-device-decompose-resource-ops",
+    "mill-hoist-variable-reads",
+    "symbol-dce",
 ];
 
 const SIMPLIFY: &[&str] = &["tf-shape-inference", "canonicalize", "cse", "symbol-dce"];
@@ -80,7 +82,7 @@ fn drop_initializers(module: Op) {
 }
 
 fn refuse_unfreezable_variables(model: &Model) -> Result {
-    let (mut written, mut passed) = (Vec::new(), Vec::new());
+    let (mut written, mut others) = (Vec::new(), Vec::new());
     for function in model.signatures() {
         for argument in function.arguments().filter(|argument| !argument.is_unused()) {
             let bound = function.arg_attr(argument.index(), saved_model::attr::bound_input());
@@ -90,10 +92,12 @@ fn refuse_unfreezable_variables(model: &Model) -> Result {
                 bail!(
                     "the model cannot be frozen, because it reads the asset `{name}`; {TRY_INSTEAD}"
                 );
-            } else if global.has_attr(sym!("is_mutable")) || !global.has_attr(sym!("value")) {
-                written.push(name);
-            } else if !argument.users().all(|user| user.is(tf::ReadVariableOp)) {
-                passed.push(name);
+            }
+            let is_only_read = argument.users().all(|user| user.is(tf::ReadVariableOp));
+            match (global.has_attr(sym!("is_mutable")), is_only_read) {
+                (false, true) if global.has_attr(sym!("value")) => {}
+                (true, false) => written.push(name),
+                _ => others.push(name),
             }
         }
     }
@@ -103,11 +107,9 @@ fn refuse_unfreezable_variables(model: &Model) -> Result {
             variables(&written)
         );
     }
-    if !passed.is_empty() {
-        let used = variables(&passed);
-        bail!(
-            "a loop or branch uses {used}, and freezing that is not supported yet; {TRY_INSTEAD}"
-        );
+    if !others.is_empty() {
+        let needs = "a value, a fixed shape, and no writer in an initializer or another signature";
+        bail!("cannot freeze {}: a variable needs {needs}; {TRY_INSTEAD}", variables(&others));
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Passes over `tf_executor` graphs.
 
+pub mod break_up_islands;
+pub mod drop_idle_controls;
 pub mod from_functional;
 pub mod graph_pruning;
 pub mod island_coarsening;

@@ -2,6 +2,7 @@
 
 pub mod add_functions_for_exported_names;
 pub mod freeze_global_tensors;
+pub mod lift_variables;
 pub mod optimize_global_tensors;
 pub mod strip_metadata;
 

@@ -24,11 +24,14 @@ fn slices_and_strings_come_from_the_shards() {
 fn reference_variables_and_tables_keep_their_values() {
     let module = output(&["opt", "tests/models/v1_state"]);
     let part = |number, value| {
-        format!(r#""kernel/part_{number}", type = tensor<2x2xf32>, value = dense<{value}.000000e+00>"#)
+        format!(
+            r#""kernel/part_{number}", type = tensor<2x2xf32>, value = dense<{value}.000000e+00>"#
+        )
     };
     assert_contains(&module, &[&part(0, 1), &part(1, 3)]);
     let restore = module.split("func.func").find(|text| text.contains("restore_op")).unwrap();
-    let state = ["dense<41>", "tf.Assign", r#"dense<"tea">"#, "dense<12>", "tf.LookupTableImportV2"];
+    let state =
+        ["dense<41>", "tf.Assign", r#"dense<"tea">"#, "dense<12>", "tf.LookupTableImportV2"];
     assert_contains(restore, &state);
 }
 
@@ -39,7 +42,8 @@ fn a_model_without_signatures_exports_its_functions() {
 
 fn a_v1_loop_has_a_source_and_a_sink() {
     let module = output(&["opt", "tests/models/v1_loop.pb"]);
-    let ops = ["NextIteration.Source", "Enter", "Merge", "LoopCond", "Switch", "NextIteration.Sink"];
+    let ops =
+        ["NextIteration.Source", "Enter", "Merge", "LoopCond", "Switch", "NextIteration.Sink"];
     assert_contains(&module, &ops);
     assert_contains(&module, &[r#"inputs = "x", outputs = "y""#]);
 }

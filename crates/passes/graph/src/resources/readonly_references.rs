@@ -45,12 +45,13 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     Ok(())
 }
 
-/// The `shared_name`, or else the node that `_class` places the variable with.
+/// The `shared_name`, or else the node that `_class` places the variable or a reader with.
 fn variable_name(variable: Op) -> Result<&'static str> {
     if let Some(name) = variable.str_attr(sym!("shared_name")).filter(|name| !name.is_empty()) {
         return Ok(name);
     }
-    let Some(class) = variable.attr(sym!("_class")) else {
+    let mut placed = std::iter::once(variable).chain(variable.users());
+    let Some(class) = placed.find_map(|op| op.attr(sym!("_class"))) else {
         return Err(variable.error("has no '_class' and 'shared_name' attributes"));
     };
     let entries = class.as_array().unwrap_or_default().iter().copied().filter_map(Attr::as_str);

@@ -1,0 +1,5 @@
+//! Passes over variables and other resources.
+
+pub mod decompose;
+pub mod hoist_reads;
+pub mod readonly_references;
