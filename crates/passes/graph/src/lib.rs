@@ -11,6 +11,7 @@ mod shape_inference;
 mod standard_pipeline;
 mod strip_noinline_attribute;
 mod strip_tf_attributes;
+mod ungroup_convolutions;
 
 pub use saved_model::lift_variables::lift_variables;
 use tfmill_rewrite::Pass;
@@ -40,4 +41,5 @@ pub static PASSES: &[Pass] = &[
     shape_inference::PASS,
     strip_noinline_attribute::PASS,
     strip_tf_attributes::PASS,
+    ungroup_convolutions::PASS,
 ];

@@ -13,6 +13,8 @@ use crate::{Model, Result};
 /// Protobuf's readers refuse anything larger.
 const MAX_SIZE: usize = i32::MAX as usize;
 
+const MAKE_PORTABLE: &[&str] = &["mill-ungroup-convolutions", "canonicalize"];
+
 const TO_EXECUTOR_FORM: &[&str] = &[
     "tf-functional-to-executor-conversion",
     "tf-executor-break-up-islands",
@@ -40,6 +42,7 @@ fn frozen_graph(model: &Model) -> Result<GraphDef> {
     require_signature(model)?;
     keep_one_signature(model)?;
     freeze(model)?;
+    model.run(MAKE_PORTABLE)?;
     model.run(TO_EXECUTOR_FORM)?;
     let main = model.signatures().next().expect("one signature was kept");
     Ok(export_graph(main, ExportStyle::Frozen)?)

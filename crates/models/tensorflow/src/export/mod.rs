@@ -116,3 +116,6 @@ fn versions(module: Op) -> VersionDef {
         bad_consumers: bad_consumers.into_iter().map(|version| version as i32).collect(),
     }
 }
+
+#[cfg(test)]
+mod tests;
