@@ -33,6 +33,13 @@ impl dyn Facts + '_ {
         self.value(operand)?.single_int()
     }
 
+    /// A size given by a scalar operand, which is unknown unless its value is known.
+    pub fn size(&self, operand: usize) -> Result<i64> {
+        let size = self.int(operand);
+        require(size.is_none_or(|size| size >= 0), "a size is negative")?;
+        Ok(size.unwrap_or(UNKNOWN))
+    }
+
     pub fn partial_shape(&self, operand: usize) -> PartialShape {
         self.shape(operand).map(Dims::from_slice)
     }

@@ -77,11 +77,23 @@ pub enum Prim {
     Gather { batch_dims: i64 },
     /// `(x, indices)`
     GatherNd,
+    /// `(x, indices, updates)`: replaces, or adds to, the slices that `GatherNd` would take.
+    Scatter { adds: bool },
+    /// `(indices, updates, shape)`: adds to zeros.
+    ScatterIntoZeros,
+    /// `(x, below, above)`: zeroes each matrix outside these diagonals. A negative count keeps all.
+    Band,
+    /// `(x, count)`: the largest elements along the last axis, in order, and their positions.
+    TopK { index: DType },
+    /// `(x, y)`: the elements of one vector that the other lacks, and their positions.
+    SetDifference { index: DType },
 
     /// `(shape, value)`
     Fill,
     /// `(start, limit, step)`
     Range,
+    /// `(first, last, count)`
+    LinSpace,
     /// `(indices, depth, on, off)`
     OneHot { axis: i64 },
     /// `(x)`: the coordinates of the elements that are not zero.

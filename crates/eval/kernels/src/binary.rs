@@ -73,11 +73,11 @@ pub fn bias_add(x: &Tensor, bias: &Tensor, axis: i64) -> Result<Tensor> {
 }
 
 pub fn maximum(x: f64, y: f64) -> f64 {
-    if x < y || y.is_nan() { y } else { x }
+    if x <= y || y.is_nan() { y } else { x }
 }
 
 pub fn minimum(x: f64, y: f64) -> f64 {
-    if y < x || y.is_nan() { y } else { x }
+    if y <= x || y.is_nan() { y } else { x }
 }
 
 fn on_floats(op: BinaryOp, pair: &Pair) -> Result<Tensor> {

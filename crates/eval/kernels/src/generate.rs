@@ -27,6 +27,19 @@ pub fn range(start: &Tensor, step: &Tensor, shape: &[i64]) -> Result<Tensor> {
     Ok(Int::store(dtype, shape, indices.map(|index| start + index as Int * step).collect()))
 }
 
+pub fn lin_space(first: &Tensor, last: &Tensor, shape: &[i64]) -> Result<Tensor> {
+    let (dtype, count) = (same_type([first, last])?, storable(shape)?);
+    require(count > 0 && first.rank() + last.rank() == 0, "the bounds or the count are invalid")?;
+    let (first, last, round) = (f64::load(first)?[0], f64::load(last)?[0], rounding(dtype));
+    let step = round(round(last - first) / (count - 1) as f64);
+    let value = |index| match index {
+        0 => first,
+        _ if index == count - 1 => last,
+        _ => first + round(step * index as f64),
+    };
+    Ok(f64::store(dtype, shape, (0..count).map(value).collect()))
+}
+
 pub fn one_hot(
     indices: &Tensor,
     on: &Tensor,

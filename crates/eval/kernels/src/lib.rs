@@ -10,6 +10,7 @@ mod contract;
 mod generate;
 mod lanes;
 mod movement;
+mod pick;
 mod reduce;
 mod runs;
 mod strided;
@@ -33,8 +34,13 @@ pub fn install() {
 pub fn eval(prim: &Prim, operands: &[Tensor]) -> Result<Tensors> {
     let facts: &dyn Facts = &operands;
     let shapes = infer(prim, facts)?;
-    if *prim == Prim::NonZero {
-        return Ok(smallvec![generate::non_zero(&operands[0])?]);
+    // The sizes of these results depend on the elements.
+    match *prim {
+        Prim::NonZero => return Ok(smallvec![generate::non_zero(&operands[0])?]),
+        Prim::SetDifference { index } => {
+            return pick::set_difference(&operands[0], &operands[1], index);
+        }
+        _ => {}
     }
     let is_static = |shape: &Dims| element_count(shape).is_some();
     let shapes = shapes.into_iter().map(|shape| shape.filter(is_static).ok_or(BAD_SHAPE));
@@ -44,6 +50,7 @@ pub fn eval(prim: &Prim, operands: &[Tensor]) -> Result<Tensors> {
         Prim::Unpack { axis, .. } => movement::unpack(&operands[0], axis, &shapes),
         Prim::Split { .. } => movement::split(&operands[0], axis(1)?, &shapes),
         Prim::SplitSizes { .. } => movement::split(&operands[0], axis(2)?, &shapes),
+        Prim::TopK { index } => pick::top_k(&operands[0], index, &shapes[0]),
         _ => Ok(smallvec![single_result(prim, operands, &shapes[0])?]),
     }
 }
@@ -100,6 +107,13 @@ fn single_result(prim: &Prim, operands: &[Tensor], shape: &[i64]) -> Result<Tens
             movement::gather(x, &operands[1], axis, batch_dims, shape)
         }
         Prim::GatherNd => movement::gather_nd(x, &operands[1], shape),
+        Prim::Scatter { adds } => pick::scatter(x, &operands[1], &operands[2], adds),
+        Prim::ScatterIntoZeros => {
+            let zeros = Tensor::filled(operands[1].dtype(), shape, 0.0).ok_or(WRONG_TYPE)?;
+            pick::scatter(&zeros, x, &operands[1], true)
+        }
+        Prim::Band => pick::band(x, int(1)?, int(2)?),
+        Prim::LinSpace => generate::lin_space(x, &operands[1], shape),
         Prim::Fill => operands[1].splat_to(shape).ok_or(BAD_SHAPE),
         Prim::Range => generate::range(x, &operands[2], shape),
         Prim::OneHot { axis } => generate::one_hot(x, &operands[2], &operands[3], axis, shape),
@@ -108,7 +122,12 @@ fn single_result(prim: &Prim, operands: &[Tensor], shape: &[i64]) -> Result<Tens
         Prim::Rank => generate::sizes(DType::I32, shape, &[x.rank() as i64]),
         Prim::InvertPermutation => generate::invert_permutation(x.dtype(), &ints(0)?),
         Prim::BroadcastShapes => generate::broadcast_shapes(x.dtype(), &ints(0)?, &ints(1)?),
-        Prim::NonZero | Prim::Unpack { .. } | Prim::Split { .. } | Prim::SplitSizes { .. } => {
+        Prim::NonZero
+        | Prim::SetDifference { .. }
+        | Prim::TopK { .. }
+        | Prim::Unpack { .. }
+        | Prim::Split { .. }
+        | Prim::SplitSizes { .. } => {
             unreachable!("`eval` handles these")
         }
     }

@@ -33,14 +33,18 @@ fn int_fold(reducer: Reducer, dtype: DType) -> Fold<Int> {
 
 pub fn reduce(reducer: Reducer, x: &Tensor, axes: &[i64], shape: &[i64]) -> Result<Tensor> {
     let mut kept = Dims::from_slice(x.shape());
-    for &axis in axes {
-        kept[dims::axis(axis, x.rank())?] = 1;
+    let axes = axes.iter().map(|&axis| dims::axis(axis, x.rank())).collect::<Result<Vec<_>>>()?;
+    for (position, &axis) in axes.iter().enumerate() {
+        require(!axes[..position].contains(&axis), "an axis is repeated")?;
+        kept[axis] = 1;
     }
     let (dtype, count) = (x.dtype(), x.len() / storable(shape)?.max(1));
     if dtype.is_float() {
         let mut totals = totals(x, &kept, float_fold(reducer))?;
         if reducer == Reducer::Mean {
-            totals.iter_mut().for_each(|total| *total /= count as f64);
+            totals.iter_mut().for_each(|total| {
+                *total = if count == 0 { f64::NAN } else { *total / count as f64 }
+            });
         }
         return Ok(f64::store(dtype, shape, totals));
     }

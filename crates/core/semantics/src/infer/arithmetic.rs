@@ -1,6 +1,6 @@
 //! Shapes of sums and products.
 
-use crate::{Dims, Facts, PartialShape, Result, dims, require};
+use crate::{Dims, Facts, Invalid, PartialShape, Result, dims, require};
 
 pub fn bias_add(facts: &dyn Facts, axis: i64) -> Result<PartialShape> {
     let length = facts.length(1)?;
@@ -51,6 +51,6 @@ fn as_matrices(shape: &[i64], transpose: bool) -> Result<(&[i64], i64, i64)> {
     match *shape {
         [ref batch @ .., rows, columns] if transpose => Ok((batch, columns, rows)),
         [ref batch @ .., rows, columns] => Ok((batch, rows, columns)),
-        _ => Err(crate::Invalid("a matrix has fewer than two axes")),
+        _ => Err(Invalid("a matrix has fewer than two axes")),
     }
 }

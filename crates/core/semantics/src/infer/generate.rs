@@ -40,9 +40,8 @@ pub fn range_length(start: &Tensor, limit: &Tensor, step: &Tensor) -> Result<i64
 }
 
 pub fn one_hot(facts: &dyn Facts, axis: i64) -> Result<PartialShape> {
-    let depth = facts.int(1);
-    require(depth.is_none_or(|depth| depth >= 0), "the depth is negative")?;
+    let depth = facts.size(1)?;
     let Some(mut shape) = facts.partial_shape(0) else { return Ok(None) };
-    shape.insert(dims::axis(axis, shape.len() + 1)?, depth.unwrap_or(UNKNOWN));
+    shape.insert(dims::axis(axis, shape.len() + 1)?, depth);
     Ok(Some(shape))
 }

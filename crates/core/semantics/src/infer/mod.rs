@@ -19,7 +19,9 @@ pub fn infer(prim: &Prim, facts: &dyn Facts) -> Result<Shapes> {
     let vector = |length: i64| Some(smallvec![length]);
     let rank = || facts.shape(0).map_or(UNKNOWN, |shape| shape.len() as i64);
     let shape = match *prim {
-        Prim::Identity | Prim::Unary(_) | Prim::Cast(_) => facts.partial_shape(0),
+        Prim::Identity | Prim::Unary(_) | Prim::Cast(_) | Prim::Band | Prim::Scatter { .. } => {
+            facts.partial_shape(0)
+        }
         Prim::Binary(_) | Prim::Compare(_) | Prim::Select | Prim::Clamp => {
             let widen = |shape: PartialShape, i| dims::broadcast(shape.as_deref(), facts.shape(i));
             (1..facts.count()).try_fold(facts.partial_shape(0), widen)?
@@ -58,6 +60,13 @@ pub fn infer(prim: &Prim, facts: &dyn Facts) -> Result<Shapes> {
         Prim::StridedSlice(masks) => pieces::strided_slice(facts, masks)?,
         Prim::Gather { batch_dims } => pieces::gather(facts, batch_dims)?,
         Prim::GatherNd => pieces::gather_nd(facts)?,
+        Prim::ScatterIntoZeros => facts.spelled_shape(2)?,
+        Prim::TopK { .. } => return Ok(smallvec![pieces::top_k(facts)?; 2]),
+        Prim::SetDifference { .. } => {
+            facts.length(0).and(facts.length(1))?;
+            return Ok(smallvec![vector(UNKNOWN); 2]);
+        }
+        Prim::LinSpace => vector(facts.size(2)?),
         Prim::Fill => generate::fill(facts)?,
         Prim::Range => vector(generate::range(facts)?),
         Prim::OneHot { axis } => generate::one_hot(facts, axis)?,
@@ -82,6 +91,7 @@ fn takes(prim: &Prim, count: usize) -> bool {
         Identity | Unary(_) | Cast(_) | Bitcast { .. } | Softmax { .. } | Squeeze(_) => count == 1,
         Unpack { .. } | NonZero | Shape(_) | Size(_) | Rank | InvertPermutation => count == 1,
         Select | Clamp | SplitSizes { .. } | Slice | Range => count == 3,
+        Band | LinSpace | Scatter { .. } | ScatterIntoZeros => count == 3,
         StridedSlice(_) | OneHot { .. } => count == 4,
         _ => count == 2,
     }

@@ -3,7 +3,9 @@
 use smallvec::smallvec;
 
 use super::Shapes;
-use crate::{Dims, Facts, PartialShape, Result, SliceMasks, SlicePlan, UNKNOWN, dims, require};
+use crate::{
+    Dims, Facts, Invalid, PartialShape, Result, SliceMasks, SlicePlan, UNKNOWN, dims, require,
+};
 
 pub fn concat(facts: &dyn Facts) -> Result<PartialShape> {
     let count = facts.count() - 1;
@@ -117,8 +119,14 @@ pub fn gather(facts: &dyn Facts, batch_dims: i64) -> Result<PartialShape> {
 pub fn gather_nd(facts: &dyn Facts) -> Result<PartialShape> {
     let (Some(input), Some(indices)) = (facts.shape(0), facts.shape(1)) else { return Ok(None) };
     let Some((&depth, outer)) = indices.split_last() else {
-        return Err(crate::Invalid("the indices are a scalar"));
+        return Err(Invalid("the indices are a scalar"));
     };
     require(depth <= input.len() as i64, "an index has more entries than there are axes")?;
     Ok((depth != UNKNOWN).then(|| dims::join(&[outer, &input[depth as usize..]])))
+}
+
+pub fn top_k(facts: &dyn Facts) -> Result<PartialShape> {
+    let Some(mut shape) = facts.partial_shape(0) else { return Ok(None) };
+    *shape.last_mut().ok_or(Invalid("a scalar has no last axis"))? = facts.size(1)?;
+    Ok(Some(shape))
 }

@@ -86,6 +86,7 @@ impl Knowledge {
         if op.has(Traits::COMMUTATIVE)
             && op.dialect_name() == "tf"
             && !op.operands().is_sorted_by_key(|operand| is_known(&operand))
+            && !has_own_fold(ed, op)
         {
             let mut operands = op.operands().to_vec();
             operands.sort_by_key(is_known);
@@ -149,7 +150,15 @@ impl Knowledge {
     fn elements(&self, value: Value) -> Option<Tensor> {
         let shape = value.ty().static_shape().filter(|shape| shape.len() <= 1)?;
         let count = value.ty().element_count().filter(|&count| count <= MAX_PARTIAL_LENGTH)?;
-        let known = self.value(value).and_then(|value| value.to_ints()).map(Dims::from_vec);
+        // TensorFlow picks elements out of a computed vector only if one of these made it.
+        let is_open = |op: Op| {
+            op.has(Traits::CONSTANT)
+                || matches!(op.kind(), tf::Shape | tf::Pack | tf::ConcatV2 | tf::GatherV2)
+                || matches!(op.kind(), executor::Island | executor::Graph)
+        };
+        let known =
+            self.value(value).filter(|_| shape.is_empty() || value.def().is_some_and(is_open));
+        let known = known.and_then(|value| value.to_ints()).map(Dims::from_vec);
         let elements = known.or_else(|| self.partial_value(value));
         let elements = elements.unwrap_or_else(|| Dims::from_elem(UNKNOWN, count));
         (elements.len() == count).then(|| Tensor::from_ints(DType::I64, shape, elements))
@@ -181,6 +190,14 @@ impl Knowledge {
         let sizes = slice.to_ints().filter(|sizes| !sizes.contains(&UNKNOWN))?;
         integers(op.result(0), slice.shape(), &sizes)
     }
+}
+
+/// Whether a fold for this very kind of op applies, which then takes the place of reordering.
+fn has_own_fold(ed: &mut Editor, op: Op) -> bool {
+    let before = ed.checkpoint();
+    let applies = op.info().folders.iter().any(|fold| fold(ed, op).is_some());
+    ed.roll_back(before);
+    applies
 }
 
 /// Sizes in the element type of `result`, if they fit it.

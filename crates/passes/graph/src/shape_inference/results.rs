@@ -65,7 +65,11 @@ fn refine_open_results(ed: &mut Editor, op: Op, knowledge: &Knowledge) {
 fn refine_by_shape_function(ed: &mut Editor, op: Op, knowledge: &Knowledge) {
     for (result, ty) in op.results().zip(shapes::result_types(op, knowledge)) {
         let value = ty.static_shape().is_none().then(|| knowledge.value(result)).flatten();
-        retype::set_type(ed, result, value.map_or(ty, |value| ty.with_shape(value.shape())));
+        retype::set_type(
+            ed,
+            result,
+            value.map_or(ty, |value| shapes::meet_shape(ty, Some(value.shape()))),
+        );
     }
 }
 

@@ -122,6 +122,7 @@ pub(super) fn plain_dtype(ty: Type) -> Option<DType> {
 fn arithmetic(op: Op) -> Option<Prim> {
     let operand_type = || op.operands().types().next();
     let result_dtype = || plain_dtype(op.results().types().next()?);
+    let index_dtype = || plain_dtype(op.results().get(1)?.ty());
     let reduce = |reducer| Prim::Reduce { reducer, keep_dims: op.flag(sym!("keep_dims")) };
     let scan = |reducer| Prim::Scan {
         reducer,
@@ -149,6 +150,8 @@ fn arithmetic(op: Op) -> Option<Prim> {
         tf::Cumsum => scan(Reducer::Sum),
         tf::Einsum => Prim::Einsum(Equation::parse(op.str_attr(sym!("equation"))?).ok()?.into()),
         tf::LeakyRelu => Prim::Unary(UnaryOp::LeakyRelu(op.float_attr(sym!("alpha"))? as f32)),
+        tf::LinSpace => Prim::LinSpace,
+        tf::ListDiff => Prim::SetDifference { index: index_dtype()? },
         tf::LogSoftmax => Prim::Softmax { log: true },
         tf::MatMul => matmul(sym!("transpose_a"), sym!("transpose_b")),
         tf::Mean => reduce(Reducer::Mean),
@@ -159,6 +162,7 @@ fn arithmetic(op: Op) -> Option<Prim> {
         tf::Size => Prim::Size(result_dtype()?),
         tf::Softmax => Prim::Softmax { log: false },
         tf::Sum => reduce(Reducer::Sum),
+        tf::TopKV2 => Prim::TopK { index: index_dtype()? },
         _ => return None,
     })
 }
@@ -176,6 +180,7 @@ fn layout(op: Op) -> Option<Prim> {
         tf::GatherNd => Prim::GatherNd,
         tf::Identity | tf::PreventGradient | tf::Snapshot | tf::StopGradient => Prim::Identity,
         tf::InvertPermutation => Prim::InvertPermutation,
+        tf::MatrixBandPart => Prim::Band,
         tf::MirrorPad if op.str_attr(sym!("mode"))? == "REFLECT" => Prim::Pad(PadMode::Reflect),
         tf::MirrorPad => Prim::Pad(PadMode::Symmetric),
         tf::OneHot => Prim::OneHot { axis: op.int_attr(sym!("axis")).unwrap_or(-1) },
@@ -184,6 +189,7 @@ fn layout(op: Op) -> Option<Prim> {
         tf::Range => Prim::Range,
         tf::Reshape => Prim::Reshape,
         tf::ReverseV2 => Prim::Reverse,
+        tf::ScatterNd => Prim::ScatterIntoZeros,
         tf::Slice => Prim::Slice,
         tf::Split => Prim::Split { count },
         tf::SplitV => Prim::SplitSizes { count },
@@ -195,6 +201,8 @@ fn layout(op: Op) -> Option<Prim> {
             new_axis: int(sym!("new_axis_mask")),
             shrink: int(sym!("shrink_axis_mask")),
         }),
+        tf::TensorScatterAdd => Prim::Scatter { adds: true },
+        tf::TensorScatterUpdate => Prim::Scatter { adds: false },
         tf::Tile => Prim::Tile,
         tf::Transpose => Prim::Transpose,
         tf::Unpack => Prim::Unpack { axis: int(sym!("axis")), count },

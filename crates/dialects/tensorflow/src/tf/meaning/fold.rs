@@ -70,6 +70,9 @@ pub fn evaluate(op: Op, value_of: &dyn Fn(Value) -> Option<Tensor>) -> Option<Te
 fn adapt(op: Op, prim: &Prim, operands: &mut [Tensor]) -> Option<()> {
     let is_exact = match (op.kind(), prim, &mut *operands) {
         (tf::AddN, _, [first, rest @ ..]) => rest.iter().all(|x| x.shape() == first.shape()),
+        // TensorFlow has no kernel for the first on integers, and a wrong one for the second.
+        (tf::RealDiv | tf::Round, _, [x, ..]) => !x.dtype().is_integer(),
+        (tf::TopKV2, ..) => op.bool_attr(sym!("sorted")) != Some(false),
         // A vector condition picks whole rows.
         (tf::Select, _, [condition, x, y]) => {
             if condition.rank() == 1 && x.rank() > 1 {

@@ -33,6 +33,7 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
             let others: Vec<_> = operands.filter(|index| !is_scalar(index)).collect();
             if others.is_empty() { known(&[]) } else { merged(node, others)? }
         }
+        tf::AllToAll => exchanged(node)?,
         tf::ReverseSequence => reversed_sequences(node)?,
         tf::ToBool => known(&[]),
         tf::EnsureShape => dims::merge(node.shape(0), node.attr(sym!("shape"), types::as_shape)?)?,
@@ -59,13 +60,10 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
             facts.spelled_shape(0)?.zip(node.shape(1)).map(|(a, b)| dims::join(&[&a, b]))
         }
         tf::SparseToDense => facts.spelled_shape(1)?,
-        tf::ScatterNd => facts.spelled_shape(2)?,
         tf::Multinomial | tf::StatelessMultinomial => {
-            known(&[facts.ranked(0, 2)?[0], node.size(1)?])
+            known(&[facts.ranked(0, 2)?[0], facts.size(1)?])
         }
-        tf::LinSpace => known(&[node.size(2)?]),
-        tf::Bincount => known(&[node.size(1)?]),
-        tf::TopKV2 => with_last(node, &[node.size(1)?])?,
+        tf::Bincount => known(&[facts.size(1)?]),
         tf::NonMaxSuppressionV4 | tf::NonMaxSuppressionV5 => return selected_boxes(node),
 
         tf::SegmentMax
@@ -78,11 +76,11 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
         | tf::SparseSegmentSum => segments(node, UNKNOWN, Some(1)),
         tf::SparseSegmentMeanWithNumSegments
         | tf::SparseSegmentSqrtNWithNumSegments
-        | tf::SparseSegmentSumWithNumSegments => segments(node, node.size(3)?, Some(1)),
+        | tf::SparseSegmentSumWithNumSegments => segments(node, facts.size(3)?, Some(1)),
         tf::UnsortedSegmentMax
         | tf::UnsortedSegmentMin
         | tf::UnsortedSegmentProd
-        | tf::UnsortedSegmentSum => segments(node, node.size(2)?, node.shape(1).map(<[i64]>::len)),
+        | tf::UnsortedSegmentSum => segments(node, facts.size(2)?, node.shape(1).map(<[i64]>::len)),
         tf::DynamicPartition => segments(node, UNKNOWN, node.shape(1).map(<[i64]>::len)),
         tf::DynamicStitch | tf::ParallelDynamicStitch => stitched(node)?,
 
@@ -129,7 +127,8 @@ fn stitched(node: &Node<'_>) -> Result<PartialShape> {
 
 fn selected_boxes(node: &Node<'_>) -> Result<Shapes> {
     let is_padded = node.attr(sym!("pad_to_max_output_size"), Attr::as_bool)?;
-    let mut shapes = node.each(known(&[if is_padded { node.size(2)? } else { UNKNOWN }]))?;
+    let mut shapes =
+        node.each(known(&[if is_padded { node.facts().size(2)? } else { UNKNOWN }]))?;
     shapes.last_mut().into_iter().for_each(|count| *count = known(&[]));
     Ok(shapes)
 }
@@ -158,5 +157,16 @@ fn joined_partitions(node: &Node<'_>) -> Result<PartialShape> {
         require(count > 0, "an axis has no partitions")?;
         *size = dims::multiply(*size, count)?;
     }
+    Ok(Some(shape))
+}
+
+fn exchanged(node: &Node<'_>) -> Result<PartialShape> {
+    let Some(mut shape) = node.facts().partial_shape(0) else { return Ok(None) };
+    let axis = |name| dims::axis(node.attr(name, Attr::as_int)?, shape.len());
+    let (split, joined) = (axis(sym!("split_dimension"))?, axis(sym!("concat_dimension"))?);
+    let count = node.attr(sym!("split_count"), Attr::as_int)?;
+    require(count > 0, "there are no pieces")?;
+    shape[split] = dims::divide(shape[split], count)?;
+    shape[joined] = dims::multiply(shape[joined], count)?;
     Ok(Some(shape))
 }

@@ -13,7 +13,7 @@ mod xla;
 
 use node::Node;
 pub use node::{Constants, Literals};
-use tfmill_ir::{DYNAMIC, Editor, Op, SmallVec, Type};
+use tfmill_ir::{DYNAMIC, Editor, Op, SmallVec, Type, shapes_compatible};
 use tfmill_semantics::{Dims, Invalid, Result, Shapes};
 pub use xla::check_convolution;
 
@@ -37,10 +37,16 @@ pub fn result_types(op: Op, constants: &dyn Constants) -> ResultTypes {
     let Some(shapes) = shapes(&node).ok().filter(|shapes| shapes.len() == refined.len()) else {
         return refined;
     };
+    let first_fits = refined
+        .iter()
+        .zip(&shapes)
+        .take(1)
+        .all(|(ty, shape)| shapes_compatible(ty.shape(), shape.as_deref()));
     for (ty, shape) in refined.iter_mut().zip(shapes) {
         *ty = meet_shape(*ty, shape.as_deref());
     }
     if let Some(first) = refined.first_mut()
+        && first_fits
         && holds_tensors(*first)
         && let Some(held) = handles::held_by_result(&node)
     {

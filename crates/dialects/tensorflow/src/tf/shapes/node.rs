@@ -1,7 +1,7 @@
 //! An op as its shape function sees it.
 
 use tfmill_ir::{Attr, Name, Op, Tensor, Type, Value, smallvec};
-use tfmill_semantics::{Dims, Facts, Invalid, PartialShape, Result, Shapes, UNKNOWN, require};
+use tfmill_semantics::{Dims, Facts, Invalid, PartialShape, Result, Shapes};
 
 use super::MISSING_ATTRIBUTE;
 use crate::tf::meaning::Meaning;
@@ -61,13 +61,6 @@ impl<'a> Node<'a> {
     /// The one tensor type that a handle operand holds.
     pub fn held(&self, index: usize) -> Option<Type> {
         types::only_subtype(self.operand_type(index)?)
-    }
-
-    /// A size given by a scalar operand, which is unknown unless the operand is constant.
-    pub fn size(&self, index: usize) -> Result<i64> {
-        let size = self.facts().int(index);
-        require(size.is_none_or(|size| size >= 0), "a size is negative")?;
-        Ok(size.unwrap_or(UNKNOWN))
     }
 
     /// Shape functions see no defaults: most give up on an op that leaves an attribute out.

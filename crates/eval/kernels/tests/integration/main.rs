@@ -1,0 +1,4 @@
+//! Checks the kernels against known values, and against shape inference.
+
+mod agreement;
+mod values;
