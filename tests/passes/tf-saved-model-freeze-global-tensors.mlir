@@ -1,0 +1,13 @@
+// RUN: -tf-saved-model-freeze-global-tensors
+module attributes {tf_saved_model.semantics} {
+  "tf_saved_model.global_tensor"() {sym_name = "w", type = tensor<2xf32>, value = dense<[1.0, 2.0]> : tensor<2xf32>} : () -> ()
+  func.func @serve(%w: tensor<!tf_type.resource<tensor<2xf32>>> {tf_saved_model.bound_input = @w}) -> (tensor<2xf32> {tf_saved_model.index_path = []})
+      attributes {tf_saved_model.exported_names = ["serve"]} {
+    %0 = "tf.PartitionedCall"(%w) {config = "", config_proto = "", executor_type = "", f = @read} : (tensor<!tf_type.resource<tensor<2xf32>>>) -> tensor<2xf32>
+    return %0 : tensor<2xf32>
+  }
+  func.func private @read(%w: tensor<!tf_type.resource<tensor<2xf32>>>) -> tensor<2xf32> attributes {tf._input_shapes = [#tf_type.shape<>]} {
+    %0 = "tf.ReadVariableOp"(%w) : (tensor<!tf_type.resource<tensor<2xf32>>>) -> tensor<2xf32>
+    return %0 : tensor<2xf32>
+  }
+}
