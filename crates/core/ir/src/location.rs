@@ -1,6 +1,7 @@
 //! Where an op came from.
 
 use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::store::interner::keep;
 use crate::{Attr, AttrKind, HashSet, Name};
@@ -18,6 +19,8 @@ pub enum LocKind<'a> {
     CallSite { callee: Loc, caller: Loc },
     Fused { parts: &'a [Loc], metadata: Option<Attr> },
 }
+
+static TRACKS_CALL_SITES: AtomicBool = AtomicBool::new(true);
 
 const COLUMN_BITS: u32 = 16;
 const LINE_BITS: u32 = 26;
@@ -63,6 +66,16 @@ impl Loc {
 
     pub fn call_site(callee: Loc, caller: Loc) -> Self {
         Self::new(LocKind::CallSite { callee, caller })
+    }
+
+    /// Whether inlining records the calls that an op came through. That costs memory for each op at
+    /// each level, so a driver that will never show them turns it off.
+    pub fn tracks_call_sites() -> bool {
+        TRACKS_CALL_SITES.load(Ordering::Relaxed)
+    }
+
+    pub fn track_call_sites(on: bool) {
+        TRACKS_CALL_SITES.store(on, Ordering::Relaxed);
     }
 
     /// One location for several. Unknown and repeated ones drop out, and nested fusions flatten.

@@ -15,7 +15,8 @@ impl Random {
 /// Makes one random edit, to the IR and to `model`.
 fn edit(ed: &mut Editor, block: Block, model: &mut Vec<Op>, random: &mut Random) {
     // Most insertions go to one spot, to use up the gaps there.
-    let place = if random.below(4) == 0 { random.below(model.len() + 1) } else { model.len().min(3) };
+    let place =
+        if random.below(4) == 0 { random.below(model.len() + 1) } else { model.len().min(3) };
     let point = model.get(place).map_or(Point::End(block), |&op| Point::Before(op));
     let mut pick = || model.get(random.below(model.len().max(1))).copied();
     match (pick(), pick(), random.below(6)) {
@@ -31,7 +32,8 @@ fn edit(ed: &mut Editor, block: Block, model: &mut Vec<Op>, random: &mut Random)
             model.insert(place - usize::from(from < place), op);
         }
         (operand, ..) => {
-            let new = Cast.at(Loc::UNKNOWN).operands(operand.map(|op| op.result(0))).result(Type::i1());
+            let new =
+                Cast.at(Loc::UNKNOWN).operands(operand.map(|op| op.result(0))).result(Type::i1());
             model.insert(place, new.create(ed.at(point)));
         }
     }
@@ -43,7 +45,9 @@ fn check(block: Block, model: &[Op]) {
     assert!(model.windows(2).all(|pair| pair[0].is_before(pair[1]) && !pair[1].is_before(pair[0])));
     let operands: usize = model.iter().map(|op| op.operand_count()).sum();
     assert_eq!(model.iter().flat_map(|op| op.users()).count(), operands);
-    assert!(model.iter().all(|op| op.result(0).uses().all(|operand| operand.value() == op.result(0))));
+    assert!(
+        model.iter().all(|op| op.result(0).uses().all(|operand| operand.value() == op.result(0)))
+    );
 }
 
 fn snapshot(block: Block) -> Vec<(Op, Vec<Value>, Vec<Op>)> {
@@ -73,7 +77,8 @@ fn order_and_uses_stay_true_and_roll_back() {
 
 #[test]
 fn a_scope_releases_its_large_tensors() {
-    let weights = || tfmill_ir::Attr::tensor(tfmill_ir::Tensor::vector(&(0..1000).collect::<Vec<i32>>()));
+    let weights =
+        || tfmill_ir::Attr::tensor(tfmill_ir::Tensor::vector(&(0..1000).collect::<Vec<i32>>()));
     let released = tfmill_ir::scoped(weights);
     assert!(released.as_tensor().is_none());
     assert_eq!(weights().as_tensor().unwrap().int_at(999), Some(999));

@@ -17,7 +17,12 @@ pub static DIALECT: Dialect = Dialect {
     slot: SLOT,
     rows: ROWS,
     verifiers: &[&[(Branch, verify_branch), (CondBranch, verify_branch)]],
-    canonical_rules: &[&[rule(Branch, merge_with_only_successor), rule(CondBranch, decide_branch)]],
+    canonical_rules: &[&[
+        rule(Branch, merge_with_only_successor),
+        rule(Branch, skip_empty_blocks),
+        rule(CondBranch, decide_branch),
+        rule(CondBranch, skip_empty_blocks),
+    ]],
     inlining: Some(Inlining::ALWAYS),
     ..Dialect::DEFAULT
 };
@@ -86,6 +91,32 @@ fn merge_with_only_successor(ed: &mut Editor, op: Op) -> Option<()> {
     (target != block && arrivals.nth(1).is_none() && !passes_own_argument).then_some(())?;
     ed.erase(op);
     ed.inline_block(target, Point::End(block), &values);
+    Some(())
+}
+
+/// An edge to a block that only branches on goes straight to where that leads.
+fn skip_empty_blocks(ed: &mut Editor, op: Op) -> Option<()> {
+    let shortcut = |block: Block, values: &[Value]| {
+        let onward = block.first().filter(|first| first.is(Branch) && first.next().is_none())?;
+        let target = onward
+            .successors()
+            .next()
+            .filter(|&target| target.first().is_some_and(|op| !op.is(Branch)))?;
+        block.arguments().flat_map(Value::users).all(|user| user == onward).then_some(())?;
+        let passed = |value: Value| {
+            if value.argument_of() == Some(block) { values[value.index()] } else { value }
+        };
+        Some((target, onward.operands().map(passed).collect::<Vec<_>>()))
+    };
+    let old: Vec<_> = edges(op).map(|(block, values)| (block, values.to_vec())).collect();
+    let new: Vec<_> =
+        old.iter().map(|edge| shortcut(edge.0, &edge.1).unwrap_or_else(|| edge.clone())).collect();
+    match &new[..] {
+        _ if new == old => return None,
+        [yes, no] => cond_branch(ed, op.loc(), op.operand(0), (yes.0, &yes.1), (no.0, &no.1)),
+        _ => branch(ed, op.loc(), (new[0].0, &new[0].1)),
+    };
+    ed.erase(op);
     Some(())
 }
 

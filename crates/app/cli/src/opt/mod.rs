@@ -33,6 +33,7 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     tfmill_ir::parallel::set_enabled(
         !(flags.disable_threading || flags.print_before || flags.print_after),
     );
+    tfmill_ir::Loc::track_call_sites(flags.print.debug_info || flags.verify_diagnostics);
     let timings = flags.timing.then(Timings::default);
     let outcome = Driver { flags: &flags, timings: timings.as_ref() }.run();
     if let Some(timings) = timings {

@@ -2,6 +2,7 @@
 
 pub mod dominance;
 pub mod effects;
+mod outline;
 pub mod symbols;
 pub mod verify;
 mod verify_row;

@@ -2,11 +2,12 @@
 
 use std::mem::take;
 
-use super::verify_row::{verify_attrs, verify_endings, verify_shape, verify_types};
+use super::outline::{Outline, Passed};
+use super::verify_row::{verify_blocks, verify_endings, verify_row};
 use crate::schema::{AttrSite, dialect_named};
 use crate::{
-    Attr, Block, Diagnostic, Dict, Dominance, HashMap, HashSet, Op, OpInfo, OpKind, Result, Traits,
-    Use, ensure, parallel, sym,
+    Attr, Block, Diagnostic, Dict, Dominance, HashMap, Op, OpInfo, Result, Traits, Use, ensure,
+    parallel, sym,
 };
 
 /// Checks `root` and all that it contains. Gives the first error in each isolated op, such as a
@@ -20,7 +21,7 @@ pub fn verify(root: Op) -> Vec<Diagnostic> {
 /// Like [`verify`], with the warnings of the dialects' verifiers in front.
 pub fn verify_with_warnings(root: Op) -> Vec<Diagnostic> {
     let mut verifier = Verifier::default();
-    if let Err(error) = verifier.op(root) {
+    if let Err(error) = verifier.op(root, None) {
         verifier.errors.push(error);
     }
     if verifier.errors.is_empty() {
@@ -40,8 +41,7 @@ struct Verifier {
     dominance: Dominance,
     /// Dominance errors wait until the rest of their isolated op is known to be sound.
     bad_use: Option<Diagnostic>,
-    /// Dictionaries that suit a kind of op, and hold no attribute for a dialect to check.
-    plain_attrs: HashSet<(OpKind, Dict)>,
+    passed: Passed,
 }
 
 fn run(hooks: &[crate::Verifier], op: Op) -> Result {
@@ -49,29 +49,23 @@ fn run(hooks: &[crate::Verifier], op: Op) -> Result {
 }
 
 impl Verifier {
-    fn op(&mut self, op: Op) -> Result {
+    fn op(&mut self, op: Op, parent: Option<Op>) -> Result {
         let info = op.info();
-        let attrs = op.attrs();
-        let is_plain = (info.attrs.is_empty() && attrs.is_empty())
-            || self.plain_attrs.contains(&(info.kind, attrs));
-        let has_dialect_attrs = !is_plain && dialect_attrs(op, AttrSite::Op, attrs)?;
-        if info.is_registered() {
-            verify_shape(op, info)?;
-            if !is_plain {
-                verify_attrs(op, info)?;
+        let outline = Outline::of(op, parent);
+        if outline.is_some_and(|outline| self.passed.contains(&outline)) {
+            if op.region_count() > 0 {
+                verify_blocks(op, info)?;
             }
-            verify_types(op, info)?;
-            if info.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::FUNCTION) {
-                traits(op, info)?;
-            }
-        } else if let Some(dialect) = info.dialect.filter(|dialect| !dialect.allows_unknown_ops) {
-            return Err(op.bare_error(format_args!(
-                "unregistered operation '{}' found in dialect ('{}') that does not allow unknown operations",
-                info.name, dialect.name
-            )));
+        } else {
+            let has_dialect_attrs = dialect_attrs(op, AttrSite::Op, op.attrs())?;
+            verify_row(op, info)?;
+            outline
+                .filter(|_| !has_dialect_attrs)
+                .into_iter()
+                .for_each(|outline| self.passed.insert(outline));
         }
-        if !is_plain && !has_dialect_attrs {
-            self.plain_attrs.insert((info.kind, attrs));
+        if info.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::FUNCTION) {
+            traits(op, info)?;
         }
         for hook in &info.verifiers {
             match hook(op) {
@@ -90,26 +84,8 @@ impl Verifier {
         for block in op.regions().flat_map(|region| region.blocks()) {
             self.block(block, op, &mut isolated)?;
         }
-        let verify_one = |verifier: &mut Self, &op: &Op| {
-            let result = verifier.op(op);
-            verifier.bad_use = None;
-            verifier.errors.extend(result.err());
-            (
-                take(&mut verifier.errors),
-                take(&mut verifier.warnings),
-                take(&mut verifier.symbol_users),
-            )
-        };
-        let errors_before = self.errors.len();
-        for (errors, warnings, symbol_users) in
-            parallel::map_with(&isolated, Self::default, verify_one)
-        {
-            self.errors.extend(errors);
-            self.warnings.extend(warnings);
-            self.symbol_users.extend(symbol_users);
-        }
-        if self.errors.len() > errors_before {
-            return Err(Diagnostic::already_reported());
+        if !isolated.is_empty() {
+            self.in_parallel(&isolated)?;
         }
         verify_endings(op, info)?;
         if info.traits.contains(Traits::SYMBOL_TABLE) {
@@ -122,6 +98,31 @@ impl Verifier {
         }
     }
 
+    fn in_parallel(&mut self, isolated: &[Op]) -> Result {
+        let verify_one = |verifier: &mut Self, &op: &Op| {
+            let result = verifier.op(op, op.parent());
+            verifier.bad_use = None;
+            verifier.errors.extend(result.err());
+            (
+                take(&mut verifier.errors),
+                take(&mut verifier.warnings),
+                take(&mut verifier.symbol_users),
+            )
+        };
+        let errors_before = self.errors.len();
+        for (errors, warnings, symbol_users) in
+            parallel::map_with(isolated, Self::default, verify_one)
+        {
+            self.errors.extend(errors);
+            self.warnings.extend(warnings);
+            self.symbol_users.extend(symbol_users);
+        }
+        if self.errors.len() > errors_before {
+            return Err(Diagnostic::already_reported());
+        }
+        Ok(())
+    }
+
     fn block(&mut self, block: Block, parent: Op, isolated: &mut Vec<Op>) -> Result {
         let is_alone = block.prev().is_none() && block.next().is_none();
         let needs_terminator =
@@ -129,6 +130,7 @@ impl Verifier {
         if needs_terminator && block.first().is_none() {
             return Err(parent.bare_error("empty block: expect at least a terminator"));
         }
+        let outer_block = parent.block().filter(|_| !parent.has(Traits::ISOLATED));
         for op in block.ops() {
             for successor in op.successors() {
                 branch(op, successor)?;
@@ -136,12 +138,15 @@ impl Verifier {
             if op.region_count() > 0 && op.has(Traits::ISOLATED) {
                 isolated.push(op);
             } else {
-                self.op(op)?;
+                self.op(op, Some(parent))?;
             }
             for operand in op.operand_uses() {
+                // Nearly always, the definition is earlier in this block or in the one around it.
                 let def = operand.value().def();
-                let is_plain =
-                    def.is_some_and(|def| def.block() == Some(block) && def.is_before(op));
+                let is_plain = def.is_some_and(|def| match def.block() {
+                    home if home == Some(block) => def.is_before(op),
+                    home => home.is_some() && home == outer_block && def.is_before(parent),
+                });
                 if !is_plain && self.bad_use.is_none() {
                     self.bad_use = self.operand(operand, block).err();
                 }

@@ -3,18 +3,25 @@
 use crate::schema::{Arity, OpInfo, Port, split_top_level};
 use crate::{Attr, AttrKind, Op, Result, Traits, Values, ensure, sym};
 
-pub(super) fn verify_shape(op: Op, info: &OpInfo) -> Result {
+pub(super) fn verify_row(op: Op, info: &OpInfo) -> Result {
+    if !info.is_registered() {
+        let Some(dialect) = info.dialect.filter(|dialect| !dialect.allows_unknown_ops) else {
+            return Ok(());
+        };
+        return Err(op.bare_error(format_args!(
+            "unregistered operation '{}' found in dialect ('{}') that does not allow unknown operations",
+            info.name, dialect.name
+        )));
+    }
     region_count(op, info)?;
     result_count(op, info)?;
     successor_count(op, info)?;
     operand_count(op, info)?;
-    if !info.tags.is_empty() {
-        parent(op, info)?;
-    }
-    if op.region_count() > 0 {
-        blocks(op, info)?;
-    }
-    Ok(())
+    parent(op, info)?;
+    verify_blocks(op, info)?;
+    attributes(op, info)?;
+    values(op, "operand", &info.operands, op.operands(), Op::operand_group)?;
+    values(op, "result", &info.results, op.results(), Op::result_group)
 }
 
 /// The fixed number of values, and whether there may be more.
@@ -77,7 +84,7 @@ fn parent(op: Op, info: &OpInfo) -> Result {
     Err(op.error(format_args!("expects parent op {choice}'{}'", names.join(", "))))
 }
 
-fn blocks(op: Op, info: &OpInfo) -> Result {
+pub(super) fn verify_blocks(op: Op, info: &OpInfo) -> Result {
     for (index, region) in op.regions().enumerate() {
         if info.traits.contains(Traits::SINGLE_BLOCK) && !region.is_empty() {
             let Some(block) = region.only_block() else {
@@ -90,15 +97,19 @@ fn blocks(op: Op, info: &OpInfo) -> Result {
             ensure!(op, op.region_count() == 1, "region #{index} should have no arguments");
             return Err(op.error("region should have no arguments"));
         }
+        let Some(spec) = info.regions.get(index).or(info.regions.last()) else { continue };
+        ensure!(
+            op,
+            !spec.has_one_block || region.only_block().is_some(),
+            "region #{index} ('{}') failed to verify constraint: region with 1 blocks",
+            spec.name
+        );
     }
     Ok(())
 }
 
-/// Depends only on the op's kind and dictionary, so the caller may remember a success.
-pub(super) fn verify_attrs(op: Op, info: &OpInfo) -> Result {
-    let mut specs: crate::SmallVec<[_; 16]> = info.attrs.iter().collect();
-    specs.sort_by_key(|spec| spec.name.as_str());
-    for spec in &specs {
+fn attributes(op: Op, info: &OpInfo) -> Result {
+    for spec in &info.attrs {
         ensure!(
             op,
             spec.is_optional || op.has_attr(spec.name),
@@ -106,7 +117,7 @@ pub(super) fn verify_attrs(op: Op, info: &OpInfo) -> Result {
             spec.name
         );
     }
-    for spec in specs {
+    for spec in &info.attrs {
         let (name, constraint) = (spec.name, &spec.constraint);
         let is_met = op.attr(name).is_none_or(&constraint.accepts);
         ensure!(
@@ -114,21 +125,6 @@ pub(super) fn verify_attrs(op: Op, info: &OpInfo) -> Result {
             is_met,
             "attribute '{name}' failed to satisfy constraint: {}",
             constraint.description
-        );
-    }
-    Ok(())
-}
-
-pub(super) fn verify_types(op: Op, info: &OpInfo) -> Result {
-    values(op, "operand", &info.operands, op.operands(), Op::operand_group)?;
-    values(op, "result", &info.results, op.results(), Op::result_group)?;
-    for (index, region) in op.regions().enumerate() {
-        let Some(spec) = info.regions.get(index).or(info.regions.last()) else { break };
-        ensure!(
-            op,
-            !spec.has_one_block || region.only_block().is_some(),
-            "region #{index} ('{}') failed to verify constraint: region with 1 blocks",
-            spec.name
         );
     }
     Ok(())
@@ -204,9 +200,10 @@ fn segment_sizes(op: Op, what: &str, groups: usize, count: usize) -> Result {
 
 /// The check for `ends_with(op)`, once the regions themselves are known to be sound.
 pub(super) fn verify_endings(op: Op, info: &OpInfo) -> Result {
-    let Some(expected) = info.tag("ends_with") else { return Ok(()) };
+    let Some(expected) = info.terminator else { return Ok(()) };
     let mut endings = op.regions().filter_map(|region| region.entry()?.last());
-    let Some(wrong) = endings.find(|last| last.name() != expected) else { return Ok(()) };
+    let Some(wrong) = endings.find(|last| !last.is(expected)) else { return Ok(()) };
+    let expected = expected.name();
     let message = format!("expects regions to end with '{expected}', found '{}'", wrong.name());
     let note = format!("in custom textual format, the absence of terminator implies '{expected}'");
     Err(op.error(message).with_note(op.loc(), note))

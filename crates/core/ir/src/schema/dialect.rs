@@ -34,7 +34,7 @@ pub struct Dialect {
     /// Run once all else is verified, so they may look up symbols and trust what they find.
     pub symbol_verifiers: &'static [&'static [(OpKind, Verifier)]],
     /// Checks an attribute whose name starts with this dialect's, on any op.
-    pub verify_attr: Option<fn(Op, AttrSite, Name, Attr) -> Result>,
+    pub verify_attr: Option<AttrVerifier>,
     pub folders: &'static [&'static [(OpKind, Folder)]],
     /// Tried on any op of the dialect that no other folder handled.
     pub fallback_folder: Option<Folder>,
@@ -45,6 +45,8 @@ pub struct Dialect {
     /// `None` keeps the dialect's ops from ever being inlined.
     pub inlining: Option<Inlining>,
 }
+
+pub type AttrVerifier = fn(Op, AttrSite, Name, Attr) -> Result;
 
 /// Where on an op an attribute sits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -109,6 +109,8 @@ pub struct OpInfo {
     pub effects_hook: Option<EffectsHook>,
     /// For a call, the attribute that names the callee: the row says `calls(attribute)`.
     pub callee_attr: Option<Name>,
+    /// What its regions must end with: the row says `ends_with(op)`.
+    pub terminator: Option<OpKind>,
     pub verifiers: Vec<Verifier>,
     pub region_verifiers: Vec<Verifier>,
     pub symbol_verifiers: Vec<Verifier>,
@@ -135,6 +137,7 @@ impl OpInfo {
             effects: Vec::new(),
             effects_hook: None,
             callee_attr: None,
+            terminator: None,
             verifiers: Vec::new(),
             region_verifiers: Vec::new(),
             symbol_verifiers: Vec::new(),

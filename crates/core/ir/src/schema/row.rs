@@ -10,8 +10,8 @@
 //! - After the colon comes a constraint: the dialect's own, or one from `constraint.rs`.
 //! - `= value` gives a default: a number, `true`, text (bare or in `'quotes'`), or a `[list]`.
 //! - A word is a trait in lower case, or `pure`; an effect (`reads`, `writes`, `allocates`, `frees`)
-//!   on an operand, result or named resource; `calls(attribute)`; or else a tag. The verifier knows
-//!   the tags `parent(op|op)` and `ends_with(op)`, and the dialect may know more.
+//!   on an operand, result or named resource; `calls(attribute)`; `ends_with(op)`; or else a tag.
+//!   The verifier knows the tag `parent(op|op)`, and the dialect may know more.
 
 use super::constraint::{standard_attr, standard_type};
 use super::{Arity, AttrSpec, Dialect, OpInfo, OpKind, Port, RegionSpec, Tag, Traits};
@@ -60,6 +60,8 @@ pub(super) fn finish(mut info: OpInfo) -> &'static OpInfo {
         let rules = dialect.canonical_rules.iter().copied().flatten();
         info.canonical_rules.extend(rules.filter(|rule| rule.root.is_none_or(|root| root == kind)));
     }
+    // The order in which they are checked.
+    info.attrs.sort_by_key(|spec| spec.name.as_str());
     if info.is_registered() {
         let required = info.attrs.iter().filter(|spec| !spec.is_optional);
         info.defaults = required.filter_map(|spec| Some((spec.name, spec.default?))).collect();
@@ -130,6 +132,7 @@ fn word(info: &mut OpInfo, word: &'static str) {
         "allocates" => add_effects(Access::Allocate),
         "frees" => add_effects(Access::Free),
         "pure" => info.traits |= Traits::NO_EFFECTS | Traits::SPECULATABLE,
+        "ends_with" => info.terminator = Some(OpKind::named(text)),
         "calls" => info.callee_attr = Some(Name::new(text)),
         _ => match Traits::from_name(&name.to_ascii_uppercase()) {
             Some(named) => info.traits |= named,

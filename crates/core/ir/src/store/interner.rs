@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashTable;
@@ -11,13 +11,13 @@ use rustc_hash::FxBuildHasher;
 use super::table::Table;
 
 const SHARDS: usize = 32;
-const RECENT: usize = 4096;
+const RECENT: usize = 8192;
 
 /// Interned values last as long as the process.
 pub struct Interner<T: 'static> {
     values: &'static Table<OnceLock<T>>,
-    /// The last id seen for each slice of the hash space, so that common values take no lock.
-    recent: [AtomicU32; RECENT],
+    /// The last hash and id seen in each slice of the hash space, so that common values take no lock.
+    recent: [AtomicU64; RECENT],
     shards: [Mutex<HashTable<(u32, NonZeroU32)>>; SHARDS],
     count: AtomicU32,
 }
@@ -26,7 +26,7 @@ impl<T: Send + Sync> Interner<T> {
     pub const fn new(values: &'static Table<OnceLock<T>>) -> Self {
         Self {
             values,
-            recent: [const { AtomicU32::new(0) }; RECENT],
+            recent: [const { AtomicU64::new(0) }; RECENT],
             shards: [const { Mutex::new(HashTable::new()) }; SHARDS],
             count: AtomicU32::new(0),
         }
@@ -48,7 +48,9 @@ impl<T: Send + Sync> Interner<T> {
         let wide = FxBuildHasher.hash_one(key);
         let hash = (wide ^ (wide >> 32)) as u32;
         let recent = &self.recent[hash as usize % RECENT];
-        if let Some(id) = NonZeroU32::new(recent.load(Ordering::Acquire))
+        let seen = recent.load(Ordering::Acquire);
+        if let Some(id) = NonZeroU32::new(seen as u32)
+            && (seen >> 32) as u32 == hash
             && matches(self.get(id))
         {
             return id;
@@ -63,7 +65,7 @@ impl<T: Send + Sync> Interner<T> {
             shard.insert_unique(spread(hash), (hash, id), |&(hash, _)| spread(hash));
             id
         });
-        recent.store(id.get(), Ordering::Release);
+        recent.store(u64::from(hash) << 32 | u64::from(id.get()), Ordering::Release);
         id
     }
 }

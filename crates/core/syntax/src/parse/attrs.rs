@@ -68,6 +68,8 @@ impl Parser<'_> {
     pub fn dict(&mut self) -> Result<Dict> {
         let window = &self.rest()[..self.rest().len().min(LONGEST_REMEMBERED)];
         let end = memchr::memchr2(b'}', b'\n', window).filter(|&end| window[end] == b'}');
+        // Remembered text would hide how deeply an alias nests.
+        let end = end.filter(|_| !self.aliases.is_defining);
         let Some(text) = end.map(|end| &window[..=end]) else { return self.fresh_dict() };
         if let Some(&dict) = self.seen.dicts.get(text) {
             self.advance(text.len());
@@ -75,7 +77,7 @@ impl Parser<'_> {
         }
         let end = self.pos + text.len();
         let dict = self.fresh_dict()?;
-        if self.ended_at(end) && self.depth > 1 {
+        if self.ended_at(end) {
             self.seen.dicts.insert(text, dict);
         }
         Ok(dict)
@@ -105,6 +107,11 @@ impl Parser<'_> {
     }
 
     fn attr_name(&mut self) -> Result<Name> {
+        let word = self.peek_word();
+        if let Some(&name) = self.seen.names.get(word) {
+            self.advance(word.len());
+            return Ok(name);
+        }
         let name = if self.at(b'"') {
             Some(self.quoted_name()?)
         } else {
@@ -112,7 +119,10 @@ impl Parser<'_> {
         };
         match name {
             Some(name) if name.is_empty() => Err(self.error("expected valid attribute name")),
-            Some(name) => Ok(name),
+            Some(name) => {
+                self.seen.names.extend((!word.is_empty()).then_some((word, name)));
+                Ok(name)
+            }
             None => Err(self.missing("expected attribute name")),
         }
     }

@@ -3,6 +3,7 @@
 //! The type comes after the elements, so they are first skimmed and then read.
 
 use std::borrow::Cow;
+use std::sync::Mutex;
 
 use tfmill_ir::{Attr, AttrKind, DType, Name, Result, SmallVec, Tensor, Type, TypeKind};
 use tfmill_tensor::{Bytes, element_count};
@@ -11,6 +12,7 @@ use super::Parser;
 use super::attrs::integer_of;
 use super::tokens::Number;
 
+type Scalars<'a> = SmallVec<[Scalar<'a>; 4]>;
 type Shape = SmallVec<[i64; 4]>;
 
 #[derive(Default)]
@@ -18,7 +20,7 @@ struct Literal<'a> {
     start: usize,
     /// `None` for one element that stands for all.
     shape: Option<Shape>,
-    scalars: Vec<Scalar<'a>>,
+    scalars: Scalars<'a>,
 }
 
 enum Scalar<'a> {
@@ -83,7 +85,7 @@ impl<'a> Parser<'a> {
         Ok(literal)
     }
 
-    fn list(&mut self, scalars: &mut Vec<Scalar<'a>>) -> Result<Shape> {
+    fn list(&mut self, scalars: &mut Scalars<'a>) -> Result<Shape> {
         self.expect(b'[')?;
         let (mut count, mut inner) = (0, None);
         while if count == 0 { !self.at(b']') } else { self.eat(b',') } {
@@ -104,7 +106,7 @@ impl<'a> Parser<'a> {
         Ok(shape)
     }
 
-    fn element(&mut self, scalars: &mut Vec<Scalar<'a>>) -> Result {
+    fn element(&mut self, scalars: &mut Scalars<'a>) -> Result {
         if !self.eat(b'(') {
             scalars.push(self.scalar()?);
             return Ok(());
@@ -210,7 +212,7 @@ impl<'a> Parser<'a> {
 }
 
 fn from_hex(text: &[u8], ty: Type, dtype: DType) -> Result<Tensor, String> {
-    let decoded = text.starts_with(b"0x").then(|| const_hex::decode(text).ok()).flatten();
+    let decoded = text.starts_with(b"0x").then(|| decode_hex(&text[2..])).flatten();
     let mut bytes = decoded.ok_or("expected string containing hex digits starting with `0x`")?;
     let (shape, count) = (ty.shape().unwrap_or_default(), ty.element_count().unwrap_or(0));
     let wrong_size = || format!("elements hex data size is invalid for provided type: '{ty}'");
@@ -233,4 +235,16 @@ fn from_hex(text: &[u8], ty: Type, dtype: DType) -> Result<Tensor, String> {
         Tensor::from_bytes(dtype, shape, bytes.into()).ok()
     };
     tensor.ok_or_else(wrong_size)
+}
+
+/// Weights are most of a model's text, so long runs of digits are decoded on all cores.
+fn decode_hex(digits: &[u8]) -> Option<Vec<u8>> {
+    const RUN: usize = 1 << 18;
+    let mut bytes = vec![0; digits.len().div_ceil(2)];
+    let runs: Vec<_> = digits.chunks(2 * RUN).zip(bytes.chunks_mut(RUN).map(Mutex::new)).collect();
+    let decode = |(digits, bytes): &(&[u8], Mutex<&mut [u8]>)| {
+        bytes.lock().is_ok_and(|mut bytes| const_hex::decode_to_slice(digits, &mut bytes).is_ok())
+    };
+    let is_valid = tfmill_ir::parallel::map(&runs, decode).into_iter().all(|is_valid| is_valid);
+    is_valid.then_some(bytes)
 }

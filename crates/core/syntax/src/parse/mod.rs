@@ -52,6 +52,7 @@ struct Aliases<'a> {
     /// Each with how deeply it nests, since a chain of aliases can nest without looking so.
     attrs: HashMap<&'a [u8], (Attr, usize)>,
     types: HashMap<&'a [u8], (Type, usize)>,
+    is_defining: bool,
     deepest: usize,
 }
 
@@ -61,6 +62,7 @@ struct Seen<'a> {
     types: HashMap<&'a [u8], Type>,
     signatures: HashMap<&'a [u8], Type>,
     dicts: HashMap<&'a [u8], Dict>,
+    names: HashMap<&'a [u8], Name>,
     kinds: HashMap<&'a [u8], OpKind>,
     custom_forms: HashMap<(&'a [u8], &'static str), (OpKind, crate::OpSyntax, &'static str)>,
     merged_attrs: HashMap<(OpKind, Option<Dict>, Option<Dict>), Dict>,
@@ -165,7 +167,7 @@ impl<'a> Parser<'a> {
             ));
         }
         self.expect_or(b'=', &format!("expected '=' in {what} alias definition"))?;
-        self.aliases.deepest = 0;
+        (self.aliases.is_defining, self.aliases.deepest) = (true, 0);
         if is_type {
             let ty = self.ty()?;
             self.aliases.types.insert(name, (ty, self.aliases.deepest));
@@ -173,6 +175,7 @@ impl<'a> Parser<'a> {
             let attr = self.attr()?;
             self.aliases.attrs.insert(name, (attr, self.aliases.deepest));
         }
+        self.aliases.is_defining = false;
         Ok(())
     }
 

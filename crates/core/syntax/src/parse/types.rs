@@ -22,7 +22,9 @@ pub(super) enum DialectItem<'a, T> {
 
 impl<'a> Parser<'a> {
     pub fn ty(&mut self) -> Result<Type> {
-        let Some(text) = self.tensor_text() else { return self.nested(Self::fresh_type) };
+        let Some(text) = self.tensor_text().filter(|_| !self.aliases.is_defining) else {
+            return self.nested(Self::fresh_type);
+        };
         if let Some(&ty) = self.seen.types.get(text) {
             self.advance(text.len());
             return Ok(ty);
@@ -47,8 +49,7 @@ impl<'a> Parser<'a> {
                 b'>' if depth == 1 => return Some(&rest[.."tensor<".len() + offset + 1]),
                 b'>' => depth -= 1,
                 b'<' => depth += 1,
-                // An alias would hide its depth behind the remembered text.
-                b'\n' | b'#' => return None,
+                b'\n' => return None,
                 _ => {}
             }
         }

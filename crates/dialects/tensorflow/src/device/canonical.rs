@@ -1,8 +1,9 @@
 //! Canonical forms: device regions that hold nothing, or pass values straight through.
 
-use tfmill_ir::{Editor, Op, Rule, rule};
+use tfmill_ir::{Editor, Op, Rule, Value, rule};
 
 use super::{Cluster, Launch, ParallelExecute};
+use crate::{tf, types};
 
 pub(super) static RULES: &[Rule] = &[
     rule(Launch, drop_empty_launch),
@@ -18,16 +19,13 @@ fn drop_empty_launch(ed: &mut Editor, launch: Op) -> Option<()> {
         .then(|| ed.replace_op(launch, end.operands()))
 }
 
-/// A result that comes from outside the cluster need not go through it. A value read from a
-/// variable that the cluster then writes must, since the device may share its buffer.
+/// A string that comes from outside the cluster need not go through it; no device could return it.
 fn bypass_cluster(ed: &mut Editor, cluster: Op) -> Option<()> {
     let end = cluster.body().last().filter(|end| end.operand_count() == cluster.result_count())?;
-    let is_assigned =
-        |result: tfmill_ir::Value| result.users().any(|user| user.is(crate::tf::AssignVariableOp));
-    let stays = |(inner, result)| {
-        cluster.region(0).defines(inner)
-            || is_assigned(result)
-            || result.ty() != tfmill_ir::Value::ty(inner)
+    let stays = |(inner, result): (Value, Value)| {
+        let is_assigned = result.users().any(|user| user.is(tf::AssignVariableOp));
+        let is_plain_string = types::is_string(inner.ty()) && result.ty() == inner.ty();
+        !is_plain_string || is_assigned || cluster.region(0).defines(inner)
     };
     let keep: Vec<bool> = end.operands().zip(cluster.results()).map(stays).collect();
     keep.contains(&false).then_some(())?;

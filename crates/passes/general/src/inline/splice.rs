@@ -63,7 +63,7 @@ pub fn inline_call(
         ed.clone_region(callee.region(0), body, &mut Mapping::new());
     }
     let mut calls = Vec::new();
-    let keeps_call_sites = call.loc() != Loc::UNKNOWN;
+    let keeps_call_sites = call.loc() != Loc::UNKNOWN && Loc::tracks_call_sites();
     for op in body.walk() {
         if keeps_call_sites {
             ed.set_loc(op, Loc::call_site(op.loc(), call.loc()));
