@@ -30,9 +30,12 @@ pub fn write_output(
 
 fn write_file(path: &Path, content: Content<'_>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    // Renaming would replace a device or a pipe. On a folder this gives the fitting error.
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return write_through(File::options().write(true).open(path)?, content);
+    // Renaming would replace a device, a pipe, or the file that a shell has opened for us. On a
+    // folder this gives the fitting error.
+    let is_stream =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|open| path.starts_with(open));
+    if is_stream || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return write_through(File::options().append(true).open(path)?, content);
     }
     // A link that the user made keeps pointing to the result.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());

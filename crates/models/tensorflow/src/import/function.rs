@@ -2,7 +2,7 @@
 
 use tfmill_dialect_standard::Function;
 use tfmill_ir::{Attr, Name, Type, Visibility, sym};
-use tfmill_wire::tensorflow::{AttrValue, FunctionDef};
+use tfmill_wire::tensorflow::{AttrValue, FunctionDef, TensorShapeProto};
 
 use super::attrs::tensor_type;
 use super::{Body, Graph, Importer};
@@ -71,10 +71,12 @@ pub(crate) fn argument_type(def: &FunctionDef, index: usize) -> Result<Type> {
     if !(arg.type_attr.is_empty() && arg.type_list_attr.is_empty() && arg.number_attr.is_empty()) {
         bail!("the type of the argument `{}` is a template, which is not supported", arg.name);
     }
-    let shape_in = |value, index| match value {
-        Some(&AttrValue::List(ref list)) => list.shape.get(index),
-        _ => None,
-    };
+
     let own = def.arg_attr.get(&(index as u32)).and_then(|arg| arg.attr.get("_output_shapes"));
     tensor_type(arg.dtype, shape_in(own, 0).or(shape_in(def.attr.get("_input_shapes"), index)))
+}
+
+fn shape_in(shapes: Option<&AttrValue>, index: usize) -> Option<&TensorShapeProto> {
+    let AttrValue::List(list) = shapes? else { return None };
+    list.shape.get(index)
 }

@@ -125,6 +125,8 @@ impl Importer<'_> {
                 let held = held(sym!("element_dtype"), None)?;
                 return Ok(Type::tensor(&[], types::variant(&[held])));
             }
+            "Merge" | "RefMerge" if index == 1 => return Ok(Type::tensor(&[], element)),
+            "LoopCond" => return Ok(Type::tensor(&[], element)),
             "Placeholder" => self.placeholder_shape(node),
             "PlaceholderV2" | "PlaceholderWithDefault" | "VariableV2" | "InfeedDequeue" => {
                 node.shape_attr("shape")
