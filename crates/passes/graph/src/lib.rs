@@ -1,10 +1,12 @@
 //! Passes over TensorFlow graphs.
 
+mod control_flow;
 mod drop_identities;
 mod executor;
 mod handle_flow;
 mod materialize_passthrough_op;
 mod optimize;
+mod print;
 mod resources;
 mod saved_model;
 mod shape_inference;
@@ -19,6 +21,12 @@ use tfmill_rewrite::Pass;
 /// One pass to a line, in alphabetical order.
 #[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
+    control_flow::drop_while_shape_invariant::IN_CLUSTERS,
+    control_flow::drop_while_shape_invariant::PASS,
+    control_flow::guarantee_all_funcs_one_use::PASS,
+    control_flow::to_cfg::PASS,
+    control_flow::to_functional::PASS,
+    control_flow::to_regions::PASS,
     drop_identities::PASS,
     executor::break_up_islands::PASS,
     executor::drop_idle_controls::PASS,
@@ -27,6 +35,9 @@ pub static PASSES: &[Pass] = &[
     executor::island_coarsening::PASS,
     executor::to_functional::PASS,
     executor::verify_for_export::PASS,
+    materialize_passthrough_op::PASS,
+    optimize::PASS,
+    print::PASS,
     resources::decompose::PASS,
     resources::hoist_reads::PASS,
     resources::readonly_references::PASS,
@@ -35,10 +46,8 @@ pub static PASSES: &[Pass] = &[
     saved_model::optimize_global_tensors::PASS,
     saved_model::strip_metadata::DROP_SEMANTICS,
     saved_model::strip_metadata::PASS,
-    standard_pipeline::PASS,
-    materialize_passthrough_op::PASS,
-    optimize::PASS,
     shape_inference::PASS,
+    standard_pipeline::PASS,
     strip_noinline_attribute::PASS,
     strip_tf_attributes::PASS,
     ungroup_convolutions::PASS,
