@@ -254,3 +254,33 @@ impl<'a> Inference<'a> {
 fn warning(function: Function, message: String) -> Diagnostic {
     Diagnostic::new(Severity::Warning, function.loc(), message)
 }
+
+#[cfg(test)]
+mod tests {
+    use tfmill_ir::Type;
+    use tfmill_syntax::{ParseOptions, parse_module};
+
+    use super::*;
+
+    /// Recursion would overflow the stack, and visiting a callee once per call would never end.
+    #[test]
+    fn a_shape_crosses_a_long_chain_of_double_calls() {
+        const DEPTH: usize = 3000;
+        const OPEN: &str = "tensor<*xf32>";
+        tfmill_dialect_standard::register();
+        tfmill_dialect_tensorflow::register();
+        let mut text = String::new();
+        for level in 0..DEPTH {
+            let (input, next) = (if level == 0 { "tensor<2xf32>" } else { OPEN }, level + 1);
+            let call = format!("\"tf.PartitionedCall\"(%x) {{f = @f{next}}} : ({input}) -> {OPEN}");
+            text += &format!("func.func @f{level}(%x: {input}) -> {OPEN} {{\n");
+            text += &format!("%0 = {call}\n%1 = {call}\nreturn %1 : {OPEN} }}\n");
+        }
+        text += &format!("func.func @f{DEPTH}(%x: {OPEN}) -> {OPEN} {{ return %x : {OPEN} }}");
+        let module = parse_module(text.as_bytes(), "chain", &ParseOptions::default()).unwrap();
+
+        Inference::new(&mut Editor::new(), module, Limits::new(10)).run().unwrap();
+        let first = Function::all_in(module).next().unwrap();
+        assert_eq!(first.outputs(), [Type::tensor(&[2], Type::f32())]);
+    }
+}

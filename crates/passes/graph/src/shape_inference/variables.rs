@@ -8,7 +8,7 @@ use super::retype;
 
 /// Refines a variable that is only read and assigned, always with one static shape.
 pub fn refine_handle(ed: &mut Editor, op: Op) {
-    if !types::only_subtype(op.ty()).is_some_and(|held| held.static_shape().is_none()) {
+    if types::only_subtype(op.ty()).is_none_or(|held| held.static_shape().is_some()) {
         return;
     }
     let mut held: Option<Type> = None;

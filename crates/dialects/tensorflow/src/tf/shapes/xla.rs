@@ -7,6 +7,7 @@ use tfmill_semantics::{
 };
 
 use super::node::{Constants, Node};
+use super::primitives::merged;
 use super::{MISSING_ATTRIBUTE, NOT_MINE};
 use crate::tf;
 
@@ -28,6 +29,13 @@ pub fn shapes(node: &Node<'_>) -> Result<Shapes> {
             return infer(&Prim::Einsum(equation.into()), node);
         }
         tf::XlaBroadcastHelper => return aligned(node),
+        tf::XlaReduce => reduced(node)?.map(|shape| dims::unknown(shape.len())),
+        tf::XlaVariadicReduceV2 => reduced(node)?,
+        tf::XlaOptimizationBarrier | tf::XlaVariadicSort => {
+            return Ok((0..node.op.result_count())
+                .map(|i| node.facts().partial_shape(i))
+                .collect());
+        }
         _ => return Err(NOT_MINE),
     })
 }
@@ -231,6 +239,14 @@ fn with_dynamic_size(node: &Node<'_>) -> Result<PartialShape> {
 
 fn without(sizes: &[i64], dropped: &[usize]) -> Dims {
     (0..sizes.len()).filter(|axis| !dropped.contains(axis)).map(|axis| sizes[axis]).collect()
+}
+
+/// The shape that the inputs share, without the axes that are reduced.
+fn reduced(node: &Node<'_>) -> Result<PartialShape> {
+    let Some(shape) = merged(node, 0..node.op.result_count())? else { return Ok(None) };
+    let axes = node.attr(sym!("dimensions_to_reduce"), Attr::as_ints)?.into_iter();
+    let axes = axes.map(|axis| dims::axis(axis, shape.len())).collect::<Result<Vec<_>>>()?;
+    Ok(Some(without(&shape, &axes)))
 }
 
 fn dot(node: &Node<'_>) -> Result<Dims> {
