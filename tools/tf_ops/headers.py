@@ -32,6 +32,7 @@ class Declaration:
     results: list[Port]
     regions: list[Port]
     attrs: list[Attribute]
+    dialect: str = "tf"
 
 
 def camel(name: str) -> str:

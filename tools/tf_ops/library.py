@@ -1,6 +1,7 @@
 """Calls into the MLIR inside TensorFlow's wheel, treating its objects as opaque (x86-64 Linux)."""
 
 import ctypes
+import importlib.util
 import os
 import subprocess
 import tempfile
@@ -12,6 +13,13 @@ from typing import Any
 WORD = ctypes.sizeof(ctypes.c_void_p)
 # A block's list of ops starts this far in, with the link to the last one.
 BLOCK_OPS_OFFSET = 32
+
+
+def installed_package() -> Path:
+    """TensorFlow's folder, found without the cost of importing it."""
+    spec = importlib.util.find_spec("tensorflow")
+    assert spec and spec.origin, "TensorFlow is not installed"
+    return Path(spec.origin).parent
 
 
 def word_at(address: int) -> int:
@@ -40,6 +48,7 @@ class Library:
         self.kept: list[Any] = []
         self.addresses: dict[str, int] = {}
         self.names: dict[int, str] = {}
+        self.sizes: dict[str, int] = {}
         for name in ["libtensorflow_framework.so.2", "libtensorflow_cc.so.2"]:
             self.read_symbols(package / name)
         self.context = self.storage()
@@ -53,10 +62,11 @@ class Library:
         base = word_at(
             handle._handle
         )  # A handle is a link map, which starts with the load address.
-        listing = subprocess.check_output(["nm", "--defined-only", "--no-sort", path], text=True)
+        listing = subprocess.check_output(["nm", "--defined-only", "-pS", path], text=True)
         for line in listing.splitlines():
-            if "4mlir" in line:
-                offset, _, name = line.split()
+            if "4mlir" in line or "MinimumRuntimeVersion" in line:
+                offset, *size, _, name = line.split()
+                self.sizes[name] = int(size[0], 16) if size else 0
                 self.addresses.setdefault(name, base + int(offset, 16))
                 self.names[base + int(offset, 16)] = name
 
@@ -87,9 +97,10 @@ class Library:
         error = self.output_of(parse, source, len(text), block, config, source, 0, 0)
         return (0 if error else word_at(ops)), error
 
-    def method(self, cpp_name: str, name: str, parameters: str = "v") -> str:
+    def method(self, dialect: str, cpp_name: str, name: str, parameters: str = "v") -> str:
         """The symbol of a method of an op class. It takes the address of a pointer to the op."""
-        return f"_ZN4mlir2TF{len(cpp_name)}{cpp_name}{len(name)}{name}E{parameters}"
+        path = "".join(f"{len(part)}{part}" for part in [dialect.upper(), cpp_name, name])
+        return f"_ZN4mlir{path}E{parameters}"
 
     def pointer_to(self, value: int) -> int:
         cell = ctypes.c_uint64(value)

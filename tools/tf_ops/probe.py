@@ -28,11 +28,15 @@ class Effect:
 
 
 class Probe:
+    misfit_type = "none"
+    trial_types = TYPES
+    trial_values = VALUES
+
     def __init__(self, library: Library, op: Declaration) -> None:
         self.library, self.op = library, op
         self.ports = op.operands + op.results
         # The types of each port's values, and a valid value for each required attribute.
-        self.types = [["none"] for _ in self.ports]
+        self.types = [[self.misfit_type] for _ in self.ports]
         self.attrs: dict[str, str] = {}
 
     def parse(self, types: list[list[str]], attrs: dict[str, str]) -> tuple[int, str]:
@@ -48,7 +52,7 @@ class Probe:
             f'%{i} = "builtin.unrealized_conversion_cast"() : () -> {ty}\n'
             for i, ty in enumerate(inputs)
         )
-        text += f'"tf.{self.op.name}"({", ".join(f"%{i}" for i in range(len(inputs)))})'
+        text += f'"{self.op.dialect}.{self.op.name}"({", ".join(f"%{i}" for i in range(len(inputs)))})'
         if self.op.regions:
             text += "(" + ", ".join(['{"tf.Yield"() : () -> ()}'] * len(self.op.regions)) + ")"
         text += " {" + ", ".join(f"{name} = {value}" for name, value in attrs.items()) + "}"
@@ -59,8 +63,11 @@ class Probe:
         assert op, error
         return self.library.pointer_to(op)
 
+    def method(self, name: str, parameters: str = "v") -> str:
+        return self.library.method(self.op.dialect, self.op.cpp_name, name, parameters)
+
     def complaint(self) -> str:
-        verify = self.library.method(self.op.cpp_name, "verifyInvariantsImpl")
+        verify = self.method("verifyInvariantsImpl")
         return self.library.output_of(verify, self.handle(self.types)).split("\n")[0]
 
     def learn_attrs(self) -> None:
@@ -77,7 +84,7 @@ class Probe:
                 continue
             attr.has_default = False
             cases = [f'"{case}"' for case in re.findall(r"value is (\w+)", attr.constraint)]
-            fitting = (v for v in cases + VALUES if self.parse(self.types, {attr.name: v})[0])
+            fitting = (v for v in cases + self.trial_values if self.parse(self.types, {attr.name: v})[0])
             self.attrs[attr.name] = next(fitting)
 
     def filled_in(self) -> str:
@@ -93,7 +100,7 @@ class Probe:
             place = f"operand #{index} " if index < split else f"result #{index - split} "
             found = re.search(place + "must be (?:variadic of )?(.*), but got", self.complaint())
             port.constraint = found[1] if found else "any type"
-            for ty in TYPES:
+            for ty in self.trial_types:
                 self.types[index] = [ty]
                 if place + "must be" not in self.complaint():
                     break
@@ -105,7 +112,7 @@ class Probe:
         vector = library.storage()
         set_word(vector, vector + 2 * WORD)
         set_word(vector + WORD, 64 << 32)
-        library.call(library.method(self.op.cpp_name, "getEffects", EFFECTS_VECTOR), handle, vector)
+        library.call(self.method("getEffects", EFFECTS_VECTOR), handle, vector)
         effects = []
         for index in range(word_at(vector + WORD) & 0xFFFFFFFF):
             access, resource, value = (
@@ -140,7 +147,7 @@ class Probe:
             [f"tensor<{100 + i}x!tf_type.resource<tensor<{200 + i}xi{300 + i}>>>"] * size
             for i, size in enumerate(sizes)
         ]
-        materialize = self.library.method(self.op.cpp_name, "materializeDerivedAttributes")
+        materialize = self.method("materializeDerivedAttributes")
         text = self.library.attr_text(self.library.call(materialize, self.handle(types)))
         recipes = [
             (r"\[!.*?xi3(\d\d)", "types"),

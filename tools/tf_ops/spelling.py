@@ -48,6 +48,13 @@ ATTRIBUTES = {
     "tensorflow symbol ref array attribute": "functions",
     "type array attribute": "types",
     "unit attribute": "unit",
+    # Those of `tfl`.
+    "32-bit signless integer attribute": "i32",
+    "Flatbuffer external buffer metadata.": "external_buffer",
+    "Tensor type attribute": "tensor_type",
+    "lstm_kernel_type whose value is mlir::TFL::LSTMKernelType::BASIC": "kernel(BASIC)",
+    "lstm_kernel_type whose value is mlir::TFL::LSTMKernelType::FULL": "kernel(FULL)",
+    "mirror_pad_enum": "mirror_pad",
 }
 
 
@@ -73,4 +80,47 @@ def attr_constraint(description: str) -> str:
         return f"{attr_constraint(bounded[1])} & min({bounded[2]})"
     if counted := re.fullmatch(r"(.*) with at least (\d+) elements", description):
         return f"{attr_constraint(counted[1])} & min_count({counted[2]})"
+    if bounded := re.fullmatch(r"(.*) whose maximum value is (-?\d+)", description):
+        return f"{attr_constraint(bounded[1])} & max({bounded[2]})"
+    if counted := re.fullmatch(r"(.*) whose size is at most (\d+)", description):
+        return f"{attr_constraint(counted[1])} & max_count({counted[2]})"
+    if signed := re.fullmatch(r"(.*attribute) whose value is (positive|non-negative|false)", description):
+        return f"{attr_constraint(signed[1])} & {signed[2].replace('-', '_')}"
     return ATTRIBUTES[description]
+
+
+LITE_CHOICES = {
+    "any type": "anything",
+    "none type": "none",
+    "stateful tensor": "state",
+    "tensor of any integer type": "int",
+}
+LITE_ELEMENTS = {
+    "1-bit signless integer": "bool",
+    "32/64-bit signless integer": "i32_64",
+    "TFLite quint8 type": "quint8",
+    "TFLite string type": "string",
+    "any type": "any",
+    "bfloat16 type": "bf16",
+    "complex type with 32-bit float elements": "c64",
+    "complex type with 64-bit float elements": "c128",
+    "resource": "resource",
+}
+
+
+def lite_element(description: str) -> str:
+    if quantized := re.fullmatch(r"Q(U?)I(\d+) type", description):
+        return f"q{'u' if quantized[1] else 'i'}{quantized[2]}"
+    return LITE_ELEMENTS.get(description) or element(description.replace("signless ", ""))
+
+
+def lite_constraint(description: str) -> str:
+    """In the names of `tflite/src/constraints.rs`."""
+
+    def choice(text: str) -> str:
+        if found := re.fullmatch(r"(\dD )?tensor of (.*) values", text):
+            return (found[1] or "") + "|".join(map(lite_element, found[2].split(" or ")))
+        return LITE_CHOICES[text]
+
+    choices = re.split(r"(?<= values) or ", description.removeprefix("variadic of "))
+    return " / ".join(map(choice, choices))

@@ -2,12 +2,16 @@
 
 use tfmill_rewrite::Registry;
 
-pub static PASSES: Registry =
-    Registry(&[tfmill_passes_general::PASSES, tfmill_passes_graph::PASSES]);
+pub static PASSES: Registry = Registry(&[
+    tfmill_passes_general::PASSES,
+    tfmill_passes_graph::PASSES,
+    tfmill_passes_tflite::PASSES,
+]);
 
 /// Must run before any IR is made. Running it again is harmless.
 pub fn register_dialects() {
     tfmill_dialect_standard::register();
     tfmill_dialect_tensorflow::register();
+    tfmill_dialect_tflite::register();
     tfmill_kernels::install();
 }

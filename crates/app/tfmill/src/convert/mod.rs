@@ -5,6 +5,8 @@
 
 mod freeze;
 mod graph_def;
+mod tflite;
+mod unsupported;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -52,7 +54,7 @@ pub fn convert(model: Model, target: Target) -> Result<Converted> {
         Target::Mlir => Ok(to_mlir(&model)),
         Target::GraphDef => graph_def::to_binary(&model),
         Target::GraphDefText => graph_def::to_text(&model),
-        Target::Tflite => bail!("converting to .tflite is not supported yet"),
+        Target::Tflite => tflite::convert(&model),
         Target::StableHlo => bail!("converting to StableHLO is not supported yet"),
         Target::SavedModel => bail!("converting to a SavedModel is not supported yet"),
     };

@@ -17,6 +17,7 @@ pub use canonical::inherited_attrs;
 pub use effects::can_duplicate;
 pub use ops::*;
 use tfmill_ir::{Attr, AttrKind, Dialect, Editor, Loc, Op, OpInfo, Type, Value, sym};
+pub use verify::attach_trait_verifiers;
 
 pub static DIALECT: Dialect = Dialect {
     name: "tf",

@@ -3,6 +3,7 @@
 mod freezing;
 mod importing;
 mod manners;
+mod tflite;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,7 +30,10 @@ macro_rules! trials {
 use trials;
 
 pub fn tests() -> Vec<Trial> {
-    [importing::tests(), freezing::tests(), manners::tests()].into_iter().flatten().collect()
+    [importing::tests(), freezing::tests(), manners::tests(), tflite::tests()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// What a command prints. It must succeed.

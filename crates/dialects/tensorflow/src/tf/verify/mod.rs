@@ -19,7 +19,7 @@ mod xla;
 use std::fmt::Display;
 
 use tfmill_ir::{DYNAMIC, Diagnostic, Op, OpKind, Result, SmallVec, Type, Value, Verifier};
-pub(super) use traits::attach_trait_verifiers;
+pub use traits::attach_trait_verifiers;
 
 type Table = &'static [(OpKind, Verifier)];
 

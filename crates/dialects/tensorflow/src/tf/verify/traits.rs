@@ -24,7 +24,7 @@ pub(super) static VERIFIERS: Table = &[
 ];
 
 /// Turns the tags of a row into verifiers, in the row's order.
-pub(in crate::tf) fn attach_trait_verifiers(info: &mut OpInfo) {
+pub fn attach_trait_verifiers(info: &mut OpInfo) {
     for tag in &info.tags {
         info.verifiers.push(match tag.name {
             "broadcasts" => broadcasts as Verifier,

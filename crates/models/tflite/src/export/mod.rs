@@ -1,0 +1,172 @@
+//! Turns a module of `tfl` ops into a `.tflite` file. Each function becomes a subgraph.
+
+mod buffers;
+pub(crate) mod operator;
+mod subgraph;
+pub(crate) mod tensor;
+pub(crate) mod versions;
+
+use std::io::{self, Write};
+
+use tfmill_dialect_standard::{Function, func};
+use tfmill_dialect_tensorflow::{Interface, saved_model};
+use tfmill_ir::{Attr, Diagnostic, HashMap, Name, Op, Result, sym};
+pub use versions::Release;
+
+use self::buffers::Buffers;
+use self::operator::OperatorCode;
+use crate::elements;
+use crate::flatbuffer::{Encoded, Table};
+
+const SCHEMA_VERSION: i64 = 3;
+const MIN_RUNTIME_KEY: &str = "min_runtime_version";
+/// Larger codes do not fit the byte that old runtimes read.
+const MAX_SHORT_CODE: i64 = 127;
+
+#[derive(Clone, Copy, Default)]
+pub struct ExportOptions {
+    /// Gives every public function a signature, and its tensors the signature's names. Otherwise
+    /// only exported functions get one, and tensors are named by `tf.entry_function`.
+    pub names_from_signatures: bool,
+    /// Refuses ops that need a later runtime.
+    pub runtime: Option<Release>,
+}
+
+/// A file that is ready to be written. Its weights are still those of the source.
+pub struct Exported {
+    encoded: Encoded,
+    /// What follows the model, such as an archive of labels.
+    appended: &'static [u8],
+    pub operator_count: usize,
+    pub oldest_runtime: Release,
+}
+
+impl Exported {
+    pub fn size(&self) -> usize {
+        self.encoded.size() + self.appended.len()
+    }
+
+    pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.encoded.write_to(out)?;
+        out.write_all(self.appended)
+    }
+}
+
+/// Whether a file can hold `op`.
+pub fn can_export(op: Op) -> bool {
+    op.is(func::Return) || tensor::is_constant(op) || operator::builtin_of(op).is_some()
+}
+
+/// What the subgraphs of one file share.
+struct Shared {
+    options: ExportOptions,
+    subgraphs: HashMap<Name, usize>,
+    buffers: Buffers,
+    codes: Vec<OperatorCode>,
+    operator_count: usize,
+    oldest_runtime: Release,
+}
+
+pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
+    let functions = subgraph_order(module)?;
+    let indices = functions.iter().enumerate().map(|(index, function)| (function.name(), index));
+    let mut shared = Shared {
+        options,
+        subgraphs: indices.collect(),
+        buffers: Buffers::default(),
+        codes: Vec::new(),
+        operator_count: 0,
+        oldest_runtime: Release::FIRST,
+    };
+    let (mut subgraphs, mut signatures) = (Vec::new(), Vec::new());
+    for (index, &function) in functions.iter().enumerate() {
+        let subgraph = subgraph::export(&mut shared, function)?;
+        if let Some(key) = signature_key(function, options) {
+            signatures.push(signature(function, &key, index, &subgraph));
+        }
+        subgraphs.push(subgraph.table);
+    }
+
+    let metadata = metadata(module, &mut shared);
+    let description = module.str_attr(sym!("tfl.description")).unwrap_or("Converted by tfmill.");
+    let model = Table::new("Model")
+        .with("version", SCHEMA_VERSION)
+        .with("operator_codes", shared.codes.iter().map(code_table).collect::<Vec<_>>())
+        .with("subgraphs", subgraphs)
+        .with("description", description)
+        .with("buffers", shared.buffers.into_tables())
+        .with("metadata", metadata)
+        .with("signature_defs", signatures);
+    Ok(Exported {
+        encoded: Encoded::new(&model),
+        appended: module.attr(sym!("tfl.appended")).and_then(Attr::as_bytes).unwrap_or_default(),
+        operator_count: shared.operator_count,
+        oldest_runtime: shared.oldest_runtime,
+    })
+}
+
+/// An app that knows nothing of signatures runs the first subgraph.
+fn subgraph_order(module: Op) -> Result<Vec<Function>> {
+    let mut functions: Vec<Function> = Function::all_in(module).collect();
+    let is_main = |function: &Function| {
+        matches!(&*Interface::of(*function).name, "main" | "serving_default")
+            && function.is_public()
+    };
+    if !module.has_attr(sym!("tfl.schema_version")) {
+        functions.sort_by_cached_key(|function| (!is_main(function), !function.is_public()));
+    }
+    match functions.is_empty() {
+        true => Err(Diagnostic::error(module.loc(), "the model has no function")),
+        false => Ok(functions),
+    }
+}
+
+fn signature_key(function: Function, options: ExportOptions) -> Option<String> {
+    let name = Interface::of(function).name;
+    match saved_model::exported_names(*function).next() {
+        Some(_) => Some(name).filter(|_| !function.has_attr(saved_model::attr::initializer_type())),
+        None if !options.names_from_signatures || !function.is_public() => None,
+        None => Some(if name == "main" { "serving_default".to_owned() } else { name }),
+    }
+}
+
+fn signature(function: Function, key: &str, index: usize, subgraph: &subgraph::Subgraph) -> Table {
+    let interface = Interface::of(function);
+    let map = |names: &[String], tensors: &[i64]| -> Vec<Table> {
+        let entry = |(name, &tensor): (&String, &i64)| {
+            Table::new("TensorMap").with("name", name.as_str()).with("tensor_index", tensor)
+        };
+        names.iter().zip(tensors).map(entry).collect()
+    };
+    Table::new("SignatureDef")
+        .with("inputs", map(&interface.inputs, &subgraph.inputs))
+        .with("outputs", map(&interface.outputs, &subgraph.outputs))
+        .with("signature_key", key)
+        .with("subgraph_index", index)
+}
+
+fn code_table(code: &OperatorCode) -> Table {
+    let mut table = Table::new("OperatorCode")
+        .with("deprecated_builtin_code", code.builtin.code.min(MAX_SHORT_CODE))
+        .with("version", code.version)
+        .with("builtin_code", code.builtin.code);
+    if let Some(name) = code.custom {
+        table.set("custom_code", name);
+    }
+    table
+}
+
+fn metadata(module: Op, shared: &mut Shared) -> Vec<Table> {
+    const RELEASE_SIZE: usize = 16;
+    let mut release = shared.oldest_runtime.to_string().into_bytes();
+    release.resize(RELEASE_SIZE, 0);
+
+    let given = module.attr(sym!("tfl.metadata")).and_then(Attr::as_dict).unwrap_or_default();
+    let given = given.iter().filter(|(name, _)| name.as_str() != MIN_RUNTIME_KEY);
+    let given = given.filter_map(|(name, value)| Some((name.as_str(), value.as_bytes()?.into())));
+    let entry = |(name, bytes): (&str, bytes::Bytes)| {
+        let buffer = shared.buffers.add(elements::raw(bytes));
+        Table::new("Metadata").with("name", name).with("buffer", buffer)
+    };
+    given.chain([(MIN_RUNTIME_KEY, release.into())]).map(entry).collect()
+}

@@ -1,0 +1,10 @@
+//! FlatBuffers as a tree of [`Table`]s, whose layout comes from the schema's rows.
+
+pub mod schema;
+mod table;
+mod write;
+
+pub use table::{Field, Table};
+pub use write::Encoded;
+
+const FILE_IDENTIFIER: &[u8; 4] = b"TFL3";

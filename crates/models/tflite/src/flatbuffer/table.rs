@@ -1,0 +1,114 @@
+//! A table in memory.
+
+use bytes::Bytes;
+use tfmill_ir::Tensor;
+
+use super::schema::{FieldDef, Kind, TableDef};
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub def: &'static TableDef,
+    /// In the order of their slots, without those that have their default. The tag of a union
+    /// follows from its table, and is not here.
+    fields: Vec<(&'static FieldDef, Field)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Field {
+    /// An integer of any width, a boolean or the case of an enumeration.
+    Int(i64),
+    Float(f32),
+    Ints(Vec<i64>),
+    Floats(Vec<f32>),
+    /// A string, or a vector of `u8`.
+    Bytes(Bytes),
+    /// Bytes that are streamed after all tables. A `u64` field gets their position in the file.
+    Weights(Tensor),
+    Table(Box<Table>),
+    Tables(Vec<Table>),
+}
+
+impl Table {
+    /// # Panics
+    /// If the schema has no such table. The same goes for the names of fields below.
+    pub fn new(name: &str) -> Self {
+        Self::of(TableDef::named(name).unwrap_or_else(|| panic!("the schema has no {name}")))
+    }
+
+    pub fn of(def: &'static TableDef) -> Self {
+        Self { def, fields: Vec::new() }
+    }
+
+    fn field_def(&self, name: &str) -> &'static FieldDef {
+        self.def.field(name).unwrap_or_else(|| panic!("{} has no field {name}", self.def.name))
+    }
+
+    #[must_use]
+    pub fn with(mut self, name: &str, value: impl Into<Field>) -> Self {
+        self.set(name, value);
+        self
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<Field>) {
+        self.put(self.field_def(name), Some(value.into()));
+    }
+
+    pub fn put(&mut self, def: &'static FieldDef, value: Option<Field>) {
+        self.fields.retain(|(other, _)| other.slot != def.slot);
+        let is_default = |value: &Field| match *value {
+            Field::Int(number) => number == def.default,
+            Field::Float(number) => number.to_bits() == (def.default as f32).to_bits(),
+            _ => false,
+        };
+        if let Some(value) = value.filter(|value| !is_default(value)) {
+            let index = self.fields.partition_point(|(other, _)| other.slot < def.slot);
+            self.fields.insert(index, (def, value));
+        }
+    }
+
+    pub fn fields(&self) -> &[(&'static FieldDef, Field)] {
+        &self.fields
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|(def, _)| def.name == name).map(|(_, value)| value)
+    }
+}
+
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        let entries =
+            |table: &Self| table.fields.iter().map(|(def, _)| def.slot).collect::<Vec<_>>();
+        self.def.name == other.def.name
+            && entries(self) == entries(other)
+            && self.fields.iter().zip(&other.fields).all(|(a, b)| a.1 == b.1)
+    }
+}
+
+impl FieldDef {
+    pub fn is_union(&self) -> bool {
+        matches!(self.kind, Kind::Union(_))
+    }
+}
+
+macro_rules! conversions {
+    ($($from:ty => |$value:ident| $field:expr;)*) => {$(
+        impl From<$from> for Field {
+            fn from($value: $from) -> Self {
+                $field
+            }
+        }
+    )*};
+}
+
+conversions! {
+    bool => |value| Self::Int(value.into());
+    i64 => |value| Self::Int(value);
+    usize => |value| Self::Int(value as i64);
+    Vec<i64> => |values| Self::Ints(values);
+    Vec<f32> => |values| Self::Floats(values);
+    &str => |text| Self::Bytes(Bytes::copy_from_slice(text.as_bytes()));
+    &'static [u8] => |bytes| Self::Bytes(Bytes::from_static(bytes));
+    Table => |table| Self::Table(Box::new(table));
+    Vec<Table> => |tables| Self::Tables(tables);
+}

@@ -1,0 +1,24 @@
+//! Reading and computing on constants.
+
+use tfmill_ir::{DType, Tensor, Value};
+use tfmill_semantics::{BinaryOp, Prim, evaluate};
+
+pub fn floats(value: Value) -> Option<Tensor> {
+    value.constant_tensor().filter(|tensor| tensor.dtype() == DType::F32)
+}
+
+pub fn combine(op: BinaryOp, x: Tensor, y: Tensor) -> Option<Tensor> {
+    evaluate(&Prim::Binary(op), &[x, y]).ok()?.pop()
+}
+
+/// A constant that varies only along the last axis of `x`, as a vector of `channels` elements.
+/// `None` if combining the two would give `x` another shape.
+pub fn per_channel(constant: Value, x: Value, channels: i64) -> Option<Tensor> {
+    let tensor = floats(constant)?;
+    let is_flat = tensor.shape().iter().rev().skip(1).all(|&size| size == 1);
+    (is_flat && tensor.rank() <= x.ty().rank().unwrap_or(1)).then_some(())?;
+    match tensor.len() {
+        1 => tensor.splat_to(&[channels]),
+        _ => tensor.reshaped(&[channels]),
+    }
+}
