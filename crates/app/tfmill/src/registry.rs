@@ -5,6 +5,7 @@ use tfmill_rewrite::Registry;
 pub static PASSES: Registry = Registry(&[
     tfmill_passes_general::PASSES,
     tfmill_passes_graph::PASSES,
+    tfmill_passes_lowering::PASSES,
     tfmill_passes_tflite::PASSES,
 ]);
 

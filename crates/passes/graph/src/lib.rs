@@ -4,6 +4,7 @@ mod control_flow;
 mod drop_identities;
 mod executor;
 mod handle_flow;
+mod layout;
 mod materialize_passthrough_op;
 mod optimize;
 mod print;
@@ -35,6 +36,9 @@ pub static PASSES: &[Pass] = &[
     executor::island_coarsening::PASS,
     executor::to_functional::PASS,
     executor::verify_for_export::PASS,
+    layout::PIPELINE,
+    layout::assignment::PASS,
+    layout::move_transposes::PASS,
     materialize_passthrough_op::PASS,
     optimize::PASS,
     print::PASS,
