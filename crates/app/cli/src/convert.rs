@@ -14,8 +14,8 @@ tfmill convert INPUT -o OUTPUT [--to FORMAT]
 
 Converts a SavedModel, a GraphDef or MLIR. Either path may be - for a standard stream.
 
-  --to FORMAT            tflite, graphdef or mlir. By default, the output's extension tells:
-                         .tflite, .pb, .pbtxt or .mlir
+  --to FORMAT            tflite, graphdef, saved-model or mlir. By default, the output's
+                         extension tells: .tflite, .pb, .pbtxt or .mlir
 ";
 
 const FORMATS: [(&str, Target); 5] = [

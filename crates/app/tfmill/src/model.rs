@@ -26,6 +26,8 @@ pub struct Model {
     pub(crate) name: String,
     pub(crate) format: Format,
     pub(crate) module: Op,
+    /// Where the assets are.
+    pub(crate) folder: Folder,
     /// Those of a SavedModel's graph.
     pub(crate) tags: Vec<String>,
     pub(crate) tensorflow_version: Option<String>,
@@ -58,9 +60,12 @@ impl Model {
         register_dialects();
         let Input { name, content } = input;
         let model = match content {
-            Content::SavedModel(model, folder) => Self::of_saved_model(model, &folder, selection),
+            Content::SavedModel(model, folder) => Self::of_saved_model(model, &folder, selection)
+                .map(|model| Self { folder, ..model }),
             Content::GraphDef(graph) => Self::of_graph(&graph, selection, purpose),
-            Content::Mlir(text) => Self::of_text(&text, &name, selection),
+            Content::Mlir(text, folder) => {
+                Self::of_text(&text, &name, selection).map(|model| Self { folder, ..model })
+            }
             Content::Tflite(_) => Err(Error::new("reading .tflite files is not supported yet")),
         };
         let checked = model.and_then(|model| match (model.format, purpose) {
@@ -71,7 +76,14 @@ impl Model {
     }
 
     fn new(format: Format, module: Op) -> Self {
-        Self { name: String::new(), format, module, tags: Vec::new(), tensorflow_version: None }
+        Self {
+            name: String::new(),
+            format,
+            module,
+            folder: Folder::around(None),
+            tags: Vec::new(),
+            tensorflow_version: None,
+        }
     }
 
     fn of_saved_model(model: SavedModel, folder: &Folder, selection: &Selection) -> Result<Self> {

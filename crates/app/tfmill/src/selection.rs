@@ -8,7 +8,7 @@ pub use tfmill_model_tensorflow::Feed;
 use crate::error::{bail, list};
 use crate::{Error, Model, Result};
 
-const DEFAULT_SIGNATURE: &str = "serving_default";
+pub(crate) const DEFAULT_SIGNATURE: &str = "serving_default";
 
 /// An empty list leaves the choice to the model.
 #[derive(Clone, Debug, Default)]

@@ -9,9 +9,17 @@ mod import;
 mod saved_model;
 
 pub use error::{Error, Result};
-pub use export::{ExportStyle, export_graph};
+pub use export::{
+    ExportedModel, FaithfulOptions, export_faithful_graph, export_frozen_graph, export_saved_model,
+};
 pub use import::{Feed, GraphOptions, import_graph};
 pub use saved_model::{ImportedModel, SavedModelOptions, import_saved_model};
 
 /// What marks a tensor attribute that holds a `TensorProto` as text.
 const TENSOR_PROTO_PREFIX: &[u8] = b"tftensor$";
+/// Where a SavedModel keeps its checkpoint.
+pub const CHECKPOINT_PREFIX: &str = "variables/variables";
+/// The tag of a graph whose module has no `tf.tags`.
+const SERVING_TAG: &str = "serve";
+/// The method of a signature whose function has no `tf.method_name`.
+const PREDICT_METHOD: &str = "tensorflow/serving/predict";

@@ -23,7 +23,7 @@ const FLATTEN: &[&str] = &[
 
 const SIMPLIFY: &[&str] = &["tf-shape-inference", "canonicalize", "cse", "symbol-dce"];
 
-const TRY_INSTEAD: &str = "`--to mlir` keeps the model as it is";
+const TRY_INSTEAD: &str = "`--to saved-model` keeps its state";
 
 pub(super) fn require_signature(model: &Model) -> Result {
     // Only a signature names the tensors of its function; other exported functions do not.

@@ -1,7 +1,7 @@
 //! The `graphdef` target: one signature, frozen.
 
-use tfmill_model_tensorflow::{ExportStyle, export_graph};
-use tfmill_wire::protobuf;
+use tfmill_model_tensorflow::export_frozen_graph;
+use tfmill_wire::protobuf::{self, Encoded, Message};
 use tfmill_wire::tensorflow::GraphDef;
 
 use super::Converted;
@@ -23,19 +23,21 @@ const TO_EXECUTOR_FORM: &[&str] = &[
 ];
 
 pub(super) fn to_binary(model: &Model) -> Result<Converted> {
-    let encoded = protobuf::encode(&frozen_graph(model)?);
-    if encoded.size() > MAX_SIZE {
-        bail!(
-            "the frozen graph takes {} bytes, and a GraphDef holds at most 2 GiB",
-            encoded.size()
-        );
-    }
+    let encoded = encode_within_limit(&frozen_graph(model)?)?;
     Ok(Converted::new(move |out| encoded.write_to(out)))
 }
 
 pub(super) fn to_text(model: &Model) -> Result<Converted> {
     let graph = frozen_graph(model)?;
     Ok(Converted::new(move |out| protobuf::print(&graph, out)))
+}
+
+pub(super) fn encode_within_limit(message: &dyn Message) -> Result<Encoded> {
+    let encoded = protobuf::encode(message);
+    if encoded.size() > MAX_SIZE {
+        bail!("the graph takes {} bytes, and a protobuf holds at most 2 GiB", encoded.size());
+    }
+    Ok(encoded)
 }
 
 fn frozen_graph(model: &Model) -> Result<GraphDef> {
@@ -45,5 +47,5 @@ fn frozen_graph(model: &Model) -> Result<GraphDef> {
     model.run(MAKE_PORTABLE)?;
     model.run(TO_EXECUTOR_FORM)?;
     let main = model.signatures().next().expect("one signature was kept");
-    Ok(export_graph(main, ExportStyle::Frozen)?)
+    Ok(export_frozen_graph(main)?)
 }

@@ -5,6 +5,7 @@
 
 mod freeze;
 mod graph_def;
+mod saved_model;
 mod tflite;
 mod unsupported;
 
@@ -14,7 +15,7 @@ use std::path::Path;
 use tfmill_syntax::{PrintOptions, print_op};
 
 use crate::error::bail;
-use crate::output::write_output;
+use crate::output::{NewFolder, write_folder, write_output};
 use crate::{Format, Model, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,23 +30,40 @@ pub enum Target {
     Mlir,
 }
 
-type Writer = dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
+type FileWriter = dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
+type FolderWriter = dyn Fn(&NewFolder) -> io::Result<()>;
 
 /// A finished model. Its weights are still those of the source, so writing it streams them.
-pub struct Converted(Box<Writer>);
+pub struct Converted(Writer);
+
+enum Writer {
+    File(Box<FileWriter>),
+    Folder(Box<FolderWriter>),
+}
 
 impl Converted {
     fn new(write: impl Fn(&mut (dyn Write + Send)) -> io::Result<()> + 'static) -> Self {
-        Self(Box::new(write))
+        Self(Writer::File(Box::new(write)))
     }
 
+    fn folder(write: impl Fn(&NewFolder) -> io::Result<()> + 'static) -> Self {
+        Self(Writer::Folder(Box::new(write)))
+    }
+
+    /// Fails for a SavedModel, which can only be saved.
     pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        self.0(out)
+        match &self.0 {
+            Writer::File(write) => write(out),
+            Writer::Folder(_) => Err(io::Error::other("a SavedModel is a folder, not a stream")),
+        }
     }
 
-    /// Replaces the file at `path` only once all is written. `-` is standard output.
+    /// Replaces what is at `path` only once all is written. `-` is standard output.
     pub fn save(&self, path: &Path) -> Result {
-        write_output(path, |out| self.write_to(out))
+        match &self.0 {
+            Writer::Folder(write) if path != Path::new("-") => write_folder(path, write),
+            _ => write_output(path, |out| self.write_to(out)),
+        }
     }
 }
 
@@ -56,7 +74,7 @@ pub fn convert(model: Model, target: Target) -> Result<Converted> {
         Target::GraphDefText => graph_def::to_text(&model),
         Target::Tflite => tflite::convert(&model),
         Target::StableHlo => bail!("converting to StableHLO is not supported yet"),
-        Target::SavedModel => bail!("converting to a SavedModel is not supported yet"),
+        Target::SavedModel => saved_model::convert(&model),
     };
     convert().map_err(|error| error.in_file(&model.name))
 }

@@ -10,7 +10,7 @@ use super::read_file;
 use crate::error::{bail, list};
 use crate::{Error, Result};
 
-pub(super) const MODEL_FILES: [&str; 2] = ["saved_model.pb", "saved_model.pbtxt"];
+pub(crate) const MODEL_FILES: [&str; 2] = ["saved_model.pb", "saved_model.pbtxt"];
 /// How many levels of enclosing or numbered folders to look through.
 const MAX_DEPTH: usize = 8;
 
@@ -21,6 +21,14 @@ pub(crate) enum Folder {
 }
 
 impl Folder {
+    /// The folder that holds a file. Standard input is in none, so that gives an empty one.
+    pub fn around(file: Option<&Path>) -> Self {
+        match file.and_then(Path::parent) {
+            Some(parent) => Self::Disk(parent.to_owned()),
+            None => Self::Archive(BTreeMap::new()),
+        }
+    }
+
     /// The content of a file. `name` may come from the model, so it must stay inside the folder.
     pub fn read(&self, name: &str) -> Result<Bytes> {
         let read = || {

@@ -9,7 +9,7 @@ use std::io::Read;
 use std::path::Path;
 
 use detect::Kind;
-pub(crate) use folder::Folder;
+pub(crate) use folder::{Folder, MODEL_FILES};
 use tfmill_wire::tensorflow::{GraphDef, SavedModel};
 use tfmill_wire::{Bytes, protobuf};
 
@@ -29,7 +29,7 @@ pub(crate) enum Content {
     SavedModel(SavedModel, Folder),
     GraphDef(GraphDef),
     /// In UTF-8.
-    Mlir(Bytes),
+    Mlir(Bytes, Folder),
     Tflite(#[expect(dead_code, reason = "there is no importer yet")] Bytes),
 }
 
@@ -54,7 +54,7 @@ impl Input {
     /// The text, in UTF-8, if this is MLIR or is empty.
     pub fn mlir_text(&self) -> Option<&[u8]> {
         match &self.content {
-            Content::Mlir(text) => Some(text),
+            Content::Mlir(text, _) => Some(text),
             _ => None,
         }
     }
@@ -62,10 +62,7 @@ impl Input {
 
 fn read(bytes: Bytes, path: Option<&Path>) -> Result<Content> {
     let bytes = detect::to_utf8(bytes)?;
-    let beside = || match path.and_then(Path::parent) {
-        Some(parent) => Folder::Disk(parent.to_owned()),
-        None => Folder::Archive(Default::default()),
-    };
+    let beside = || Folder::around(path);
     Ok(match detect::kind_of(&bytes)? {
         Kind::Zip => return read_saved_model(archive::unzip(&bytes)?),
         Kind::Tar { is_compressed } => {
@@ -75,7 +72,7 @@ fn read(bytes: Bytes, path: Option<&Path>) -> Result<Content> {
         Kind::SavedModelText => Content::SavedModel(protobuf::parse(&bytes)?, beside()),
         Kind::GraphDef => Content::GraphDef(decode(&bytes, "GraphDef")?),
         Kind::GraphDefText => Content::GraphDef(protobuf::parse(&bytes)?),
-        Kind::Mlir => Content::Mlir(bytes),
+        Kind::Mlir => Content::Mlir(bytes, beside()),
         Kind::Tflite => Content::Tflite(bytes),
     })
 }

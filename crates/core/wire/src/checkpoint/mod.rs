@@ -1,4 +1,4 @@
-//! Reads TensorFlow's checkpoints, also called tensor bundles.
+//! Reads and writes TensorFlow's checkpoints, also called tensor bundles.
 //!
 //! `PREFIX.index` maps each key to a type, a shape, a checksum and a range of one of the shards
 //! `PREFIX.data-00000-of-00002`. A tensor shares the bytes of its shard, unless it was saved in
@@ -6,20 +6,22 @@
 
 mod slices;
 mod table;
+mod write;
 
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use slices::TensorSliceProto;
 use tfmill_tensor::{DType, Tensor};
+pub use write::{INDEX_SUFFIX, SHARD_SUFFIX, write};
 
 use crate::protobuf::{Decoder, Fixed32, decode, message};
-use crate::tensorflow::{DataType, TensorShapeProto};
+use crate::tensorflow::{DataType, TensorShapeProto, VersionDef};
 use crate::{Error, Result};
 
 message! {
     /// The entry with the empty key.
-    BundleHeader { 1 num_shards: u32, 2 is_big_endian: bool }
+    BundleHeader { 1 num_shards: u32, 2 is_big_endian: bool, 3 version: Option<VersionDef> }
 
     BundleEntry {
         1 dtype: DataType,
@@ -41,11 +43,11 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// `open` gives the content of a file whose name starts with `prefix`.
     pub fn open(prefix: &str, open: &dyn Fn(&str) -> Result<Bytes>) -> Result<Self> {
-        let index = format!("{prefix}.index");
+        let index = format!("{prefix}{INDEX_SUFFIX}");
         let in_index = |error| Error::new(format!("{index}: {error}"));
         let entries = table::read(&open(&index)?).map_err(in_index)?;
         let header = entries.get(&b""[..]).ok_or_else(|| in_index(Error::new("has no header")))?;
-        let BundleHeader { num_shards, is_big_endian } = decode(header).map_err(in_index)?;
+        let BundleHeader { num_shards, is_big_endian, .. } = decode(header).map_err(in_index)?;
         if is_big_endian {
             return Err(in_index(Error::new("big-endian checkpoints are not supported")));
         }
@@ -143,11 +145,8 @@ fn storage(entry: &BundleEntry) -> Result<DType> {
 fn read_strings(shard: &Bytes, bytes: &[u8], count: usize) -> Result<(Vec<Bytes>, u32)> {
     let mut from = Decoder::within(shard, bytes);
     let lengths = (0..count).map(|_| from.varint()).collect::<Result<Vec<_>>>()?;
-    let mut checksum = lengths.iter().fold(0, |checksum, &length| {
-        let width = if length <= u32::MAX.into() { 4 } else { 8 };
-        crc32c::crc32c_append(checksum, &length.to_le_bytes()[..width])
-    });
-    checksum = crc32c::crc32c_append(checksum, from.take(4)?);
+    let mut checksum =
+        crc32c::crc32c_append(length_checksum(lengths.iter().copied()), from.take(4)?);
     let mut strings = Vec::with_capacity(count);
     for length in lengths {
         let string = from.take(length)?;
@@ -155,6 +154,13 @@ fn read_strings(shard: &Bytes, bytes: &[u8], count: usize) -> Result<(Vec<Bytes>
         strings.push(shard.slice_ref(string));
     }
     Ok((strings, checksum))
+}
+
+fn length_checksum(lengths: impl Iterator<Item = u64>) -> u32 {
+    lengths.fold(0, |checksum, length| {
+        let width = if length <= u32::MAX.into() { 4 } else { 8 };
+        crc32c::crc32c_append(checksum, &length.to_le_bytes()[..width])
+    })
 }
 
 /// Checksums are stored scrambled, so that data which contains checksums sums well.

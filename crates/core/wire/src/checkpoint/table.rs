@@ -70,3 +70,46 @@ fn for_each_entry(entries: &Bytes, visit: &mut dyn FnMut(&[u8], Bytes) -> Result
     }
     Ok(())
 }
+
+/// The file for `entries`, which must be sorted by key.
+pub(super) fn write(entries: &[(&[u8], Vec<u8>)]) -> Vec<u8> {
+    const ENTRIES_PER_BLOCK: usize = 256;
+    let mut file = Vec::new();
+    let mut index = Vec::new();
+    for chunk in entries.chunks(ENTRIES_PER_BLOCK) {
+        index.push((chunk[chunk.len() - 1].0, push_block(&mut file, chunk)));
+    }
+    let mut footer = [push_block(&mut file, &[]), push_block(&mut file, &index)].concat();
+    footer.resize(FOOTER_SIZE - size_of_val(&MAGIC), 0);
+    file.extend(footer.into_iter().chain(MAGIC.to_le_bytes()));
+    file
+}
+
+/// Gives the pointer to the block. Keys are stored whole, so a search can start from any of them.
+fn push_block(file: &mut Vec<u8>, entries: &[(&[u8], Vec<u8>)]) -> Vec<u8> {
+    let (start, mut restarts) = (file.len(), Vec::new());
+    for (key, value) in entries {
+        restarts.push((file.len() - start) as u32);
+        [0, key.len(), value.len()].into_iter().for_each(|size| push_varint(file, size as u64));
+        file.extend(key.iter().chain(value));
+    }
+    restarts.resize(entries.len().max(1), 0);
+    restarts.push(restarts.len() as u32);
+    file.extend(restarts.into_iter().flat_map(u32::to_le_bytes));
+
+    let mut pointer = Vec::new();
+    push_varint(&mut pointer, start as u64);
+    push_varint(&mut pointer, (file.len() - start) as u64);
+    const UNCOMPRESSED: u8 = 0;
+    file.push(UNCOMPRESSED);
+    file.extend(masked(crc32c::crc32c(&file[start..])).to_le_bytes());
+    pointer
+}
+
+pub(super) fn push_varint(out: &mut Vec<u8>, mut value: u64) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}

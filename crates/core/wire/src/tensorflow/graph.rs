@@ -147,6 +147,28 @@ impl AttrValue {
     }
 }
 
+impl NodeDef {
+    pub fn new(
+        name: &str,
+        op: &str,
+        input: Vec<String>,
+        attrs: impl IntoIterator<Item = (&'static str, AttrValue)>,
+    ) -> Self {
+        let attr = attrs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        Self { name: name.to_owned(), op: op.to_owned(), input, attr, ..Self::default() }
+    }
+
+    pub fn constant(name: &str, value: TensorProto) -> Self {
+        let dtype = AttrValue::Type(value.dtype);
+        Self::new(
+            name,
+            "Const",
+            vec![],
+            [("dtype", dtype), ("value", AttrValue::Tensor(value.into()))],
+        )
+    }
+}
+
 /// Attributes by name. Each gives `None` if the attribute is absent or of another kind.
 impl NodeDef {
     pub fn str_attr(&self, name: &str) -> Option<&str> {

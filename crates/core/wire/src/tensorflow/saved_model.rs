@@ -1,11 +1,13 @@
 //! SavedModels and their signatures.
 
 use std::collections::BTreeMap;
+use std::io;
 
 use bytes::Bytes;
 
 use super::{DataType, GraphDef, OpList, SavedObjectGraph, TensorProto, TensorShapeProto};
-use crate::protobuf::{Ignored, Lazy, message};
+use crate::Result;
+use crate::protobuf::{Decoder, Encoder, Ignored, Lazy, Parser, Printer, Value, WireType, message};
 
 message! {
     SavedModel { 1 saved_model_schema_version: i64, 2 meta_graphs: Vec<MetaGraphDef> }
@@ -39,7 +41,7 @@ message! {
         4 max_to_keep: i32,
         5 sharded: bool,
         6 keep_checkpoint_every_n_hours: f32,
-        7 version: Ignored,
+        7 version: CheckpointFormat,
     }
 
     NodeList { 1 value: Vec<String> }
@@ -82,4 +84,40 @@ message! {
     }
 
     AssetFileDef { 1 tensor_info: TensorInfo, 2 filename: String }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CheckpointFormat(i32);
+
+impl CheckpointFormat {
+    /// An index and shards.
+    pub const V2: Self = Self(2);
+}
+
+impl Value for CheckpointFormat {
+    const WIRE: WireType = WireType::Varint;
+
+    fn decode(&mut self, from: &mut Decoder<'_>) -> Result {
+        self.0.decode(from)
+    }
+
+    fn parse(&mut self, from: &mut Parser<'_>) -> Result {
+        let number = |word: &str| match word {
+            "LEGACY" => Some(0),
+            _ => word.trim_start_matches('V').parse().ok(),
+        };
+        from.word_as("a format such as V2", number).map(|value| self.0 = value)
+    }
+
+    fn encode(&self, to: &mut Encoder) {
+        self.0.encode(to);
+    }
+
+    fn print(&self, name: &str, to: &mut Printer<'_>) -> io::Result<()> {
+        to.scalar(name, &self.0)
+    }
+
+    fn is_default(&self) -> bool {
+        self.0 == 0
+    }
 }

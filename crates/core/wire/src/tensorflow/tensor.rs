@@ -166,6 +166,27 @@ impl TensorProto {
         proto
     }
 
+    /// The same tensor as TensorFlow's MLIR exporter spells it: zeros are left out, and 16-bit
+    /// floats are listed.
+    pub fn respell_as_upstream(&mut self) {
+        let Some(dtype) = self.dtype.storage().filter(|&dtype| dtype != DType::String) else {
+            return;
+        };
+        if self.tensor_content.is_empty() {
+            if self.listed_bytes(dtype).iter().all(|&byte| byte == 0) {
+                *self = Self {
+                    dtype: self.dtype,
+                    tensor_shape: self.tensor_shape.take(),
+                    ..Self::default()
+                };
+            }
+        } else if matches!(dtype, DType::F16 | DType::BF16) {
+            let content = std::mem::take(&mut self.tensor_content);
+            self.half_val =
+                content.as_chunks().0.iter().map(|&bits| u16::from_le_bytes(bits).into()).collect();
+        }
+    }
+
     fn list_value(&mut self, scalar: &Tensor) {
         let as_bits = || vec![i32::from(scalar.values::<u16>()[0])];
         match scalar.dtype() {

@@ -1,7 +1,7 @@
 //! Attributes as TensorFlow's attribute values.
 
 use tfmill_dialect_tensorflow::types;
-use tfmill_ir::{Attr, AttrKind, Dict, Type};
+use tfmill_ir::{Attr, AttrKind, Dict, Tensor, Type};
 use tfmill_wire::Bytes;
 use tfmill_wire::protobuf::parse;
 use tfmill_wire::tensorflow::{
@@ -23,6 +23,14 @@ pub(super) fn shapes(types: impl IntoIterator<Item = Type>) -> AttrValue {
     AttrValue::list(ListValue {
         shape: types.into_iter().map(shape).collect(),
         ..Default::default()
+    })
+}
+
+/// The elements of a dense attribute, or of one that holds a `TensorProto`.
+pub(super) fn tensor(attr: Attr) -> Option<Tensor> {
+    attr.as_tensor().or_else(|| match attr_value(attr)? {
+        AttrValue::Tensor(proto) => proto.to_tensor().ok(),
+        _ => None,
     })
 }
 

@@ -3,12 +3,12 @@
 use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_tensorflow::tf::registry::{OpDef, derived_attrs};
 use tfmill_dialect_tensorflow::{executor, tf};
-use tfmill_ir::{HashMap, Op, Result, Value};
+use tfmill_ir::{HashMap, Op, Result, Value, sym};
 use tfmill_wire::tensorflow::NodeDef;
 
-use super::ExportStyle;
 use super::names::Names;
-use super::node::node_def;
+use super::node::{debug_info, node_def};
+use super::{Style, after};
 
 /// How a node refers to its inputs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub(super) struct Body {
     function: Function,
     graph: Op,
     spelling: Spelling,
+    style: Style,
     pub names: Names,
     pub argument_names: Vec<String>,
     /// The node for each op of the graph. One may be named before [`Body::nodes`] runs.
@@ -30,13 +31,13 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub fn of(function: Function, spelling: Spelling) -> Result<Self> {
+    pub fn of(function: Function, spelling: Spelling, style: Style) -> Result<Self> {
         let graph = only_graph(function).map_err(|problem| {
             let rule = "functions must be of a single Graph with single op Islands";
             function.bare_error(format_args!("{rule}: {problem}"))
         })?;
-        let (names, argument_names, node_names) = Default::default();
-        Ok(Self { function, graph, spelling, names, argument_names, node_names })
+        let (names, (argument_names, node_names)) = (Names::new(style), Default::default());
+        Ok(Self { function, graph, spelling, style, names, argument_names, node_names })
     }
 
     /// What the function returns.
@@ -57,19 +58,23 @@ impl Body {
         self.fetch().operand_count() > self.graph.result_count()
     }
 
+    pub fn ops(&self) -> impl Iterator<Item = Op> + use<> {
+        self.graph.body().body_ops()
+    }
+
     fn fetch(&self) -> Op {
         executor::terminator(self.graph)
     }
 
     /// The arguments must have their names by now.
-    pub fn nodes(&mut self, style: ExportStyle) -> Result<Vec<NodeDef>> {
+    pub fn nodes(&mut self) -> Result<Vec<NodeDef>> {
         // The two halves of a NextIteration are one node, which has the source's name.
         for op in self.graph.body().body_ops().filter(|op| !op.is(executor::NextIterationSink)) {
             self.node_names.entry(op).or_insert_with(|| self.names.claim_for(inner(op)));
         }
         let mut nodes = Vec::new();
         for op in self.graph.body().body_ops().filter(|op| !op.is(executor::NextIterationSource)) {
-            let mut node = node_def(inner(op), style)?;
+            let mut node = node_def(inner(op), self.style)?;
             let source = op.is(executor::NextIterationSink).then(|| op.operand(0).def()).flatten();
             node.name = self.node_names[&source.unwrap_or(op)].clone();
             for value in inner(op).operands().filter(|value| value.ty().is_tensor()) {
@@ -77,7 +82,10 @@ impl Body {
             }
             let controls = op.operands().filter(|value| value.ty() == executor::control_type());
             let controls = controls.filter_map(|control| self.node_names.get(&control.def()?));
-            node.input.extend(controls.map(|name| format!("^{name}")));
+            node.input.extend(controls.map(|name| after(name)));
+            if self.style == Style::Faithful {
+                node.experimental_debug_info = Some(debug_info(inner(op), &node.name).into());
+            }
             nodes.push(node);
         }
         Ok(nodes)
@@ -96,21 +104,33 @@ impl Body {
                         self.function.name()
                     ))
                 };
-                format!("{node}:{}", output_name(inner(op), index).ok_or_else(unknown)?)
+                format!("{node}:{}", output_name(inner(op), index, self.style).ok_or_else(unknown)?)
             }
         })
     }
 }
 
-/// The name of a library function's output.
-pub(super) fn result_name(index: usize) -> String {
-    format!("output{index}")
+/// The name of a library function's argument. Its results are numbered after those.
+pub(super) fn port_name(function: Function, port: usize, style: Style) -> String {
+    let lower = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };
+    let own: String =
+        function.name().chars().map(lower).skip_while(|c| !c.is_alphabetic()).collect();
+    match (style, port.checked_sub(function.inputs().len())) {
+        (Style::Faithful, _) if port == 0 && !own.is_empty() => own,
+        (Style::Faithful, _) if !own.is_empty() => format!("{own}{port}"),
+        (_, None) => format!("input{port}"),
+        (_, Some(index)) => format!("output{index}"),
+    }
 }
 
 /// `name:index`, for a result of `op`.
-fn output_name(op: Op, mut index: usize) -> Option<String> {
+fn output_name(op: Op, mut index: usize, style: Style) -> Option<String> {
     let def = match (op.kind(), op.dialect_name()) {
-        (tf::LegacyCall | func::Call, _) => return Some(format!("{}:0", result_name(index))),
+        (tf::LegacyCall | func::Call, _) => {
+            let callee =
+                Function::named_by(op, sym!("f")).or(Function::named_by(op, sym!("callee")))?;
+            return Some(format!("{}:0", port_name(callee, callee.inputs().len() + index, style)));
+        }
         (executor::NextIterationSource, _) => OpDef::named("NextIteration")?,
         (_, "tf" | "tf_executor") => OpDef::named(op.info().short_name())?,
         _ => return Some("output:0".to_owned()),

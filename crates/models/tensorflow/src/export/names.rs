@@ -2,21 +2,37 @@
 
 use tfmill_ir::{HashMap, Op};
 
+use super::Style;
+
 #[derive(Default)]
 pub(super) struct Names {
+    style: Style,
     /// Each name in use, and the last number that was put after it.
     taken: HashMap<String, usize>,
 }
 
 impl Names {
+    pub fn new(style: Style) -> Self {
+        Self { style, taken: HashMap::default() }
+    }
+
     /// `wanted` if that is legal and free; otherwise something like it.
     pub fn claim(&mut self, wanted: &str) -> String {
-        let base = legalized(wanted);
+        self.claim_with(wanted, if self.style == Style::Faithful { "__" } else { "_" })
+    }
+
+    /// Upstream numbers its arguments and results without a separator.
+    pub fn claim_end(&mut self, wanted: &str) -> String {
+        self.claim_with(wanted, "")
+    }
+
+    fn claim_with(&mut self, wanted: &str, separator: &str) -> String {
+        let base = legalized(wanted, self.style);
         let mut name = base.clone();
         while self.taken.contains_key(&name) {
             let number = self.taken.entry(base.clone()).or_default();
             *number += 1;
-            name = format!("{base}_{number}");
+            name = format!("{base}{separator}{number}");
         }
         self.taken.insert(name.clone(), 0);
         name
@@ -29,8 +45,9 @@ impl Names {
     }
 }
 
-fn legalized(name: &str) -> String {
+fn legalized(name: &str, style: Style) -> String {
     let is_legal = |index: usize, character: char| match character {
+        '_' if style == Style::Faithful => true,
         '_' | '/' | '-' | '>' => index > 0,
         _ => character.is_ascii_alphanumeric() || character == '.',
     };

@@ -3,10 +3,10 @@
 use tfmill_dialect_standard::{arith, func, tensor};
 use tfmill_dialect_tensorflow::tf::registry::{OpDef, derived_attrs};
 use tfmill_dialect_tensorflow::{executor, tf, types};
-use tfmill_ir::{Attr, Dict, Op, Result, Value, sym};
-use tfmill_wire::tensorflow::{AttrValue, NodeDef};
+use tfmill_ir::{Attr, Dict, LocKind, Op, Result, Value, sym};
+use tfmill_wire::tensorflow::{AttrValue, NodeDebugInfo, NodeDef};
 
-use super::ExportStyle;
+use super::Style;
 use super::attrs::{attr_value, shapes};
 
 /// Attributes that exist only in MLIR.
@@ -21,25 +21,30 @@ const MLIR_ONLY: [&str; 8] = [
     "res_attrs",
 ];
 
-pub(super) fn node_def(op: Op, style: ExportStyle) -> Result<NodeDef> {
+pub(super) fn node_def(op: Op, style: Style) -> Result<NodeDef> {
     let (kind, attrs) = kind_and_attrs(op)?;
     let def = OpDef::named(&kind);
     let attrs = def.map_or(attrs, |def| def.with_defaults(attrs));
     let mut node = NodeDef { op: kind, ..NodeDef::default() };
     for (name, value) in attrs.iter() {
         let is_declared = def.is_some_and(|def| def.attr(name).is_some());
-        let is_wanted = match style {
+        let is_wanted = match name.as_str() {
             _ if is_declared => true,
-            _ if MLIR_ONLY.contains(&name.as_str()) => false,
-            ExportStyle::Frozen => !name.starts_with('_') && (def.is_none() || name.contains('.')),
-            ExportStyle::Faithful => true,
+            name if MLIR_ONLY.contains(&name) => false,
+            name => {
+                style.keeps_extra(name)
+                    || !name.starts_with('_') && (def.is_none() || name.contains('.'))
+            }
         };
         if !is_wanted {
             continue;
         }
         let unsupported =
             || op.error(format_args!("has an attribute '{name}' of no TensorFlow type"));
-        let value = attr_value(value).ok_or_else(unsupported)?;
+        let mut value = attr_value(value).ok_or_else(unsupported)?;
+        if let (Style::Faithful, AttrValue::Tensor(tensor)) = (style, &mut value) {
+            tensor.respell_as_upstream();
+        }
         // `f.x` is an attribute of the function `f`, which sorts before it.
         let owner =
             name.split_once('.').and_then(|(f, inner)| Some((node.attr.get_mut(f)?, inner)));
@@ -47,18 +52,39 @@ pub(super) fn node_def(op: Op, style: ExportStyle) -> Result<NodeDef> {
             Some((AttrValue::Function(function), inner)) => {
                 function.attr.insert(inner.into(), value)
             }
-            _ if def.is_some() && !is_declared && style == ExportStyle::Frozen => None,
+            _ if def.is_some() && !is_declared && !style.keeps_extra(&name) => None,
             _ => node.attr.insert(name.to_string(), value),
         };
     }
-    if style == ExportStyle::Faithful {
+    if style == Style::Faithful {
         node.device = op.str_attr(sym!("device")).unwrap_or_default().to_owned();
+        // A function that may be absent is written as one without a name.
+        for attr in def.iter().flat_map(|def| &def.attrs).filter(|attr| attr.kind == "func") {
+            node.attr.entry(attr.name.to_string()).or_insert(AttrValue::Function(Box::default()));
+        }
+    }
+    if style != Style::Frozen {
         let results = op.results().types().filter(|ty| ty.is_tensor());
         if results.clone().any(|ty| ty.rank().is_some()) {
             node.attr.insert("_output_shapes".into(), shapes(results));
         }
     }
     Ok(node)
+}
+
+/// The nodes that the op came from, but for the one that it now is.
+pub(super) fn debug_info(op: Op, name: &str) -> NodeDebugInfo {
+    let mut info = NodeDebugInfo::default();
+    for kind in op.loc().walk() {
+        let LocKind::Name { name: origin, .. } = kind else { continue };
+        let (node, function) =
+            origin.split_once('@').map_or((&*origin, None), |(node, f)| (node, Some(f)));
+        if node != name && !node.ends_with(':') {
+            info.original_node_names.push(node.to_owned());
+            info.original_func_names.extend(function.map(str::to_owned));
+        }
+    }
+    info
 }
 
 fn kind_and_attrs(op: Op) -> Result<(String, Dict)> {

@@ -9,16 +9,14 @@ mod signatures;
 mod state;
 
 use tfmill_dialect_tensorflow::saved_model;
-use tfmill_ir::{Attr, HashMap, Name, Op};
+use tfmill_ir::{Attr, HashMap, Name, Op, sym};
 use tfmill_wire::Bytes;
 use tfmill_wire::checkpoint::Checkpoint;
 use tfmill_wire::tensorflow::{MetaGraphDef, SavedModel};
 
 use crate::error::bail;
 use crate::import::Importer;
-use crate::{Error, Result};
-
-const CHECKPOINT_PREFIX: &str = "variables/variables";
+use crate::{CHECKPOINT_PREFIX, Error, Result, SERVING_TAG};
 
 #[derive(Clone, Debug, Default)]
 pub struct SavedModelOptions {
@@ -76,6 +74,14 @@ fn importer(meta: &MetaGraphDef) -> Result<Importer<'_>> {
     importer.op_list = Some(&meta.meta_info_def.stripped_op_list);
     importer.trusts_recorded_shapes = true;
     importer.ed.set_attr(importer.module, saved_model::attr::semantics(), Attr::unit());
+    let tags = &meta.meta_info_def.tags;
+    if *tags != [SERVING_TAG] {
+        importer.ed.set_attr(
+            importer.module,
+            sym!("tf.tags"),
+            Attr::array(tags.iter().map(String::as_str)),
+        );
+    }
     Ok(importer)
 }
 
@@ -89,7 +95,7 @@ fn choose_graph(model: SavedModel, tags: &[String]) -> Result<MetaGraphDef> {
     let name = match (tags, &known[..]) {
         (_, []) => bail!("the SavedModel is empty: it has no graph"),
         ([], [only]) => only.clone(),
-        ([], _) => "serve".to_owned(),
+        ([], _) => SERVING_TAG.to_owned(),
         _ => joined(tags),
     };
     match known.iter().position(|tags| *tags == name) {

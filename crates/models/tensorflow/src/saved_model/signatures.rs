@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::{saved_model, types};
 use tfmill_ir::{Attr, Loc, Name, Type, sym};
 use tfmill_wire::protobuf::decode;
@@ -9,7 +10,7 @@ use tfmill_wire::tensorflow::{AssetFileDef, DataType, MetaGraphDef, SignatureDef
 
 use crate::import::attrs::tensor_type;
 use crate::import::{Body, Graph, Importer};
-use crate::{Error, Result};
+use crate::{Error, PREDICT_METHOD, Result};
 
 /// Signatures with this prefix only name the ops that initialize or train.
 const RESERVED_PREFIX: &str = "__saved_model_";
@@ -142,8 +143,12 @@ pub(super) fn import(
 
     for (name, symbol) in chosen.iter().zip(symbols) {
         let ends = Ends::of(&meta.signature_def[name]);
-        import_signature(importer, &graph, name, symbol, &ends)
+        let function = import_signature(importer, &graph, name, symbol, &ends)
             .map_err(|error| error.within("signature", name))?;
+        let method = &meta.signature_def[name].method_name;
+        if !["", PREDICT_METHOD].contains(&method.as_str()) {
+            importer.ed.set_attr(*function, sym!("tf.method_name"), method.as_str());
+        }
     }
     Ok(())
 }
@@ -195,7 +200,7 @@ fn import_signature<'a>(
     name: &str,
     symbol: Name,
     ends: &Ends<'a>,
-) -> Result {
+) -> Result<Function> {
     let graph = ends.cut(whole)?;
     let input_type = |port: &Port<'_>| match port.info {
         Some(info) if info.dtype != DataType::INVALID => {
@@ -217,5 +222,5 @@ fn import_signature<'a>(
     importer.set_port_attrs(function, sym!("arg_attrs"), ends.inputs.iter().map(path).collect());
     importer.set_port_attrs(function, sym!("res_attrs"), ends.outputs.iter().map(path).collect());
     importer.ed.set_attr(*function, saved_model::attr::exported_names(), Attr::array([name]));
-    Ok(())
+    Ok(function)
 }

@@ -56,7 +56,7 @@ pub(super) fn load(
         }
     }
     if !assignments.is_empty() {
-        nodes.push(node(RESTORE, "NoOp", assignments, []));
+        nodes.push(NodeDef::new(RESTORE, "NoOp", assignments, []));
         state.restore_node = Some(RESTORE.to_owned());
     }
     Ok(state)
@@ -150,7 +150,8 @@ fn read(checkpoint: &Checkpoint, node: &NodeDef, saved: &Saved) -> Result<Vec<Va
 /// Turns a reference variable into a read of a new resource variable.
 fn read_through_handle(nodes: &mut Vec<NodeDef>, id: usize, shape: &[i64]) {
     let variable = &mut nodes[id];
-    let mut handle = node(&format!("{}/{RESTORE}", variable.name), "VarHandleOp", vec![], []);
+    let mut handle =
+        NodeDef::new(&format!("{}/{RESTORE}", variable.name), "VarHandleOp", vec![], []);
     handle.attr = variable.attr.clone();
     handle.attr.remove("_output_shapes");
     handle.attr.insert("shape".into(), AttrValue::Shape(TensorShapeProto::new(Some(shape))));
@@ -171,23 +172,11 @@ fn assign_constants(nodes: &mut Vec<NodeDef>, id: usize, values: &[Value]) -> St
         (_, false) => ("LookupTableImport", &["Tin", "Tout"][..]),
     };
     for (index, (dtype, tensor)) in values.iter().enumerate() {
-        let value = AttrValue::Tensor(Box::new(TensorProto::from_tensor(*dtype, tensor)));
-        let attrs = [("dtype", AttrValue::Type(*dtype)), ("value", value)];
         inputs.push(format!("{name}/{index}"));
-        nodes.push(node(&inputs[index + 1], "Const", vec![], attrs));
+        nodes.push(NodeDef::constant(&inputs[index + 1], TensorProto::from_tensor(*dtype, tensor)));
     }
     let types =
         type_attrs.iter().zip(values).map(|(&name, value)| (name, AttrValue::Type(value.0)));
-    nodes.push(node(&name, op, inputs, types));
+    nodes.push(NodeDef::new(&name, op, inputs, types));
     name
-}
-
-fn node(
-    name: &str,
-    op: &str,
-    input: Vec<String>,
-    attrs: impl IntoIterator<Item = (&'static str, AttrValue)>,
-) -> NodeDef {
-    let attr = attrs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-    NodeDef { name: name.to_owned(), op: op.to_owned(), input, attr, ..NodeDef::default() }
 }

@@ -1,8 +1,12 @@
 //! Writes results so that a failure leaves the old file whole.
 
+mod folder;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+
+pub(crate) use folder::{NewFolder, write_folder};
 
 use crate::{Error, Result};
 
@@ -21,11 +25,13 @@ pub fn write_output(
         false => (write_file(path, &mut content), path),
     };
     match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(format!("cannot write: {}", Error::from(error))).in_file(name.display()))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(cannot_write(name, error)),
         _ => Ok(()),
     }
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Error {
+    Error::new(format!("cannot write: {}", Error::from(error))).in_file(path.display())
 }
 
 fn write_file(path: &Path, content: Content<'_>) -> io::Result<()> {
@@ -39,7 +45,7 @@ fn write_file(path: &Path, content: Content<'_>) -> io::Result<()> {
     }
     // A link that the user made keeps pointing to the result.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let (temporary, file) = create_beside(&target)?;
+    let (temporary, file) = create_beside(&target, |path| File::create_new(path))?;
     if let Some(existing) = existing {
         // Some file systems have no permissions to set.
         _ = file.set_permissions(existing.permissions());
@@ -48,13 +54,14 @@ fn write_file(path: &Path, content: Content<'_>) -> io::Result<()> {
     result.inspect_err(|_| _ = fs::remove_file(&temporary))
 }
 
-fn create_beside(target: &Path) -> io::Result<(PathBuf, File)> {
+/// Makes a file or folder under a name that is free.
+fn create_beside<T>(target: &Path, create: fn(&Path) -> io::Result<T>) -> io::Result<(PathBuf, T)> {
     let mut attempt = 0;
     loop {
         let path = target.with_file_name(format!(".tfmill-{}-{attempt}.tmp", std::process::id()));
-        match File::create_new(&path) {
+        match create(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
-            result => return result.map(|file| (path, file)),
+            result => return result.map(|created| (path, created)),
         }
     }
 }
