@@ -35,7 +35,7 @@ impl Greedy {
 /// Rewrites what is inside `root`. Says whether it came to rest within the allowed rounds.
 pub fn apply_greedily(ed: &mut Editor, root: Op, rules: &RuleSet<'_>, config: Greedy) -> bool {
     Driver::with(ed, rules, config, |driver| {
-        root.regions().fold(true, |rested, region| driver.region(region) && rested)
+        root.regions().filter(|&region| !driver.region(region)).count() == 0
     })
 }
 

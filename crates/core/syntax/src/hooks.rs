@@ -17,12 +17,14 @@ pub struct OpSyntax {
 /// Parses what follows a mnemonic, or gives `None` if the dialect has no such mnemonic.
 pub type ItemParser<T> = fn(&mut Parser<'_>, mnemonic: &str) -> Result<Option<T>>;
 
+pub type ResultNamer = fn(Op) -> Option<std::borrow::Cow<'static, str>>;
+
 pub struct DialectSyntax {
     pub dialect: &'static str,
     /// Ops without an entry have only the generic form.
     pub op: fn(OpKind) -> Option<OpSyntax>,
     /// A name such as `cst` for an op's only result, in place of a number.
-    pub result_name: Option<fn(Op) -> Option<std::borrow::Cow<'static, str>>>,
+    pub result_name: Option<ResultNamer>,
     pub parse_type: ItemParser<Type>,
     /// For a typed attribute, leave out the type: the parser reads it and puts it first.
     pub parse_attr: ItemParser<Attr>,

@@ -141,7 +141,9 @@ pub fn remove_handles(ed: &mut Editor, module: Op, handles: &HashSet<Value>) {
             .for_each(|block| ed.retain_arguments(block, is_kept));
         if !op.results().all(is_kept) {
             let kept: Vec<Value> = op.results().filter(|&result| is_kept(result)).collect();
-            if !kept.is_empty() || !matches!(op.kind(), tf::Identity | tf::IdentityN) {
+            if !kept.is_empty()
+                || !matches!(op.kind(), tf::Identity | tf::IdentityN | tf::VarHandleOp)
+            {
                 let fewer = ed.rebuild(
                     op,
                     &op.operands().to_vec(),

@@ -1,6 +1,8 @@
 //! Passes over TensorFlow graphs.
 
+mod assets;
 mod control_flow;
+mod decompose_optionals;
 mod drop_identities;
 mod executor;
 mod handle_flow;
@@ -15,6 +17,7 @@ mod standard_pipeline;
 mod strip_noinline_attribute;
 mod strip_tf_attributes;
 mod ungroup_convolutions;
+mod variables;
 
 pub use saved_model::lift_variables::lift_variables;
 use tfmill_rewrite::Pass;
@@ -22,12 +25,22 @@ use tfmill_rewrite::Pass;
 /// One pass to a line, in alphabetical order.
 #[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
+    assets::freeze::PASS,
+    assets::sink::PASS,
+    assets::text_file_to_import::PASS,
+    assets::text_file_to_import::SAVED_MODEL_TEST_PASS,
+    assets::text_file_to_import::TEST_PASS,
     control_flow::drop_while_shape_invariant::IN_CLUSTERS,
     control_flow::drop_while_shape_invariant::PASS,
     control_flow::guarantee_all_funcs_one_use::PASS,
+    control_flow::hoist_loop_invariant::GENERAL,
+    control_flow::hoist_loop_invariant::PASS,
+    control_flow::remove_unused_arguments::PASS,
+    control_flow::remove_unused_while_results::PASS,
     control_flow::to_cfg::PASS,
     control_flow::to_functional::PASS,
     control_flow::to_regions::PASS,
+    decompose_optionals::PASS,
     drop_identities::PASS,
     executor::break_up_islands::PASS,
     executor::drop_idle_controls::PASS,
@@ -46,8 +59,12 @@ pub static PASSES: &[Pass] = &[
     resources::hoist_reads::PASS,
     resources::readonly_references::PASS,
     saved_model::add_functions_for_exported_names::PASS,
+    saved_model::dedup_bound_inputs::PASS,
     saved_model::freeze_global_tensors::PASS,
+    saved_model::initializer_to_function::PASS,
+    saved_model::localize_var_handles::PASS,
     saved_model::optimize_global_tensors::PASS,
+    saved_model::remove_vars_in_initializer::PASS,
     saved_model::strip_metadata::DROP_SEMANTICS,
     saved_model::strip_metadata::PASS,
     shape_inference::PASS,
@@ -55,4 +72,11 @@ pub static PASSES: &[Pass] = &[
     strip_noinline_attribute::PASS,
     strip_tf_attributes::PASS,
     ungroup_convolutions::PASS,
+    variables::freeze::TEST_PASS,
+    variables::initialize::TEST_PASS,
+    variables::initialize::WITHOUT_STORE,
+    variables::lift_arguments::TEST_PASS,
+    variables::lift_arguments::WITHOUT_STORE,
+    variables::mark_initialized::TEST_PASS,
+    variables::mark_initialized::WITHOUT_STORE,
 ];

@@ -109,10 +109,11 @@ pub(super) fn verify_blocks(op: Op, info: &OpInfo) -> Result {
 }
 
 fn attributes(op: Op, info: &OpInfo) -> Result {
+    let is_implied = |name| name == sym!("operandSegmentSizes") && op.operand_count() == 0;
     for spec in &info.attrs {
         ensure!(
             op,
-            spec.is_optional || op.has_attr(spec.name),
+            spec.is_optional || op.has_attr(spec.name) || is_implied(spec.name),
             "requires attribute '{}'",
             spec.name
         );

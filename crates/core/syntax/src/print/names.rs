@@ -124,8 +124,6 @@ struct Counters {
     suffix: u32,
 }
 
-type NameHook = Option<fn(Op) -> Option<Cow<'static, str>>>;
-
 struct Namer {
     names: Names,
     is_generic: bool,
@@ -137,7 +135,7 @@ struct Namer {
     /// The stem that took each suffix, and the stems such as `x_1` that look like one with a suffix.
     suffix_owners: Vec<u32>,
     suffixed_stems: HashMap<u32, Vec<(u32, u32)>>,
-    hooks: HashMap<OpKind, NameHook>,
+    hooks: HashMap<OpKind, Option<hooks::ResultNamer>>,
 }
 
 impl Namer {

@@ -145,10 +145,14 @@ fn parse_node_types<'a>(p: &mut Parser<'a>, op: &mut NewOp, operands: &[Operand<
 
 fn print_node_types(p: &mut Printer<'_>, op: Op, elided: &[Name]) {
     let (inputs, results) = implied_types(op.kind(), op.operand(0).ty());
+    // Only the data of a merge decides its form, so an index of unknown rank is lost.
+    let compared = if op.is(Merge) { 1 } else { results.len() };
     p.str(" : ");
     if op.is(Exit) {
         p.ty(op.ty());
-    } else if data_operands(op).types().eq(inputs) && op.results().types().eq(results) {
+    } else if data_operands(op).types().eq(inputs)
+        && op.results().types().zip(results).take(compared).all(|(a, b)| a == b)
+    {
         p.ty(op.operand(0).ty());
     } else {
         p.signature(op);

@@ -68,7 +68,7 @@ impl Inliner {
                 functions.iter().for_each(|&function| self.graph.rescan(function));
             }
             groups.retain(|group| {
-                group.iter().fold(false, |any, &function| self.inline_into(cx, function) || any)
+                group.iter().filter(|&&function| self.inline_into(cx, function)).count() > 0
             });
         }
         Ok(())

@@ -2,6 +2,9 @@
 
 pub mod drop_while_shape_invariant;
 pub mod guarantee_all_funcs_one_use;
+pub mod hoist_loop_invariant;
+pub mod remove_unused_arguments;
+pub mod remove_unused_while_results;
 pub mod to_cfg;
 pub mod to_functional;
 pub mod to_regions;

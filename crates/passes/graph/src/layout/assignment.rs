@@ -87,6 +87,9 @@ fn is_matrix_product(convolution: Op) -> Option<bool> {
 }
 
 fn convert(ed: &mut Editor, op: Op, sensitivity: &Sensitivity, from: &str, to: &str) {
+    for name in [sym!("dilations"), sym!("explicit_paddings")] {
+        op.attr_or_default(name).into_iter().for_each(|value| ed.set_attr(op, name, value));
+    }
     formats::set_format(ed, op, sensitivity, from, to);
     let constant = |ed: &mut Editor, order: &[i64]| {
         tf::constant(ed, op.loc(), Attr::dense_ints(Type::i64(), &[order.len() as i64], order))

@@ -86,10 +86,7 @@ pub(super) fn set_format(ed: &mut Editor, op: Op, sensitivity: &Sensitivity, fro
         (sym!("ksize"), 1),
         (sym!("explicit_paddings"), 2),
     ] {
-        let is_convolution = op.info().attr_spec(sym!("dilations")).is_some();
-        let values =
-            if is_convolution { op.ints_attr(name) } else { op.attr(name).and_then(Attr::as_ints) };
-        if let Some(values) = values {
+        if let Some(values) = op.attr(name).and_then(Attr::as_ints) {
             ed.set_attr(
                 op,
                 name,

@@ -1,9 +1,13 @@
 //! Passes over modules with SavedModel semantics.
 
 pub mod add_functions_for_exported_names;
+pub mod dedup_bound_inputs;
 pub mod freeze_global_tensors;
+pub mod initializer_to_function;
 pub mod lift_variables;
+pub mod localize_var_handles;
 pub mod optimize_global_tensors;
+pub mod remove_vars_in_initializer;
 pub mod strip_metadata;
 
 use tfmill_dialect_standard::Function;
