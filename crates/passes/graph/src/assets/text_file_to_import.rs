@@ -15,7 +15,7 @@ pub const PASS: Pass =
         .options(&[PassOption::new(
             "tf-saved-model-dir",
             "",
-            "The folder that holds the files; by default, the current one.",
+            "The SavedModel whose `assets` folder holds the files.",
         )]);
 
 pub const TEST_PASS: Pass = Pass::on_functions(
@@ -36,16 +36,18 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let folder = cx.text_option("tf-saved-model-dir").to_owned();
     import_vocabularies(cx, function, &|name| {
         // A name in a model is data, and may not lead out of the model's folder.
-        if !Path::new(name)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        {
-            return Err("the path leaves the model's folder".to_owned());
-        }
+        let name = Path::new(name);
+        let stays_inside =
+            name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let path = match name.file_name() {
+            Some(file) if !folder.is_empty() => Path::new(&folder).join("assets").join(file),
+            _ if stays_inside => name.to_owned(),
+            _ => return Err("the path leaves the current folder".to_owned()),
+        };
         let reason = |error: std::io::Error| {
             error.to_string().split(" (os error").next().unwrap_or_default().to_owned()
         };
-        std::fs::read(Path::new(&folder).join(name)).map_err(reason)
+        std::fs::read(path).map_err(reason)
     })
 }
 
