@@ -13,7 +13,7 @@ use tfmill_ir::{Block, Editor, Loc, Op, Result, Type, Value};
 use tfmill_rewrite::{Pass, PassContext};
 
 use super::{call_with_casts, cast_all, to_bool};
-use crate::handle_flow::callees;
+use tfmill_analysis::handle_flow::callees;
 
 pub const PASS: Pass = Pass::on_functions(
     "tf-functional-control-flow-to-cfg",

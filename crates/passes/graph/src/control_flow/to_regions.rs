@@ -11,7 +11,7 @@ use tfmill_ir::{Editor, Op, Region, Result, Value, sym};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
 
 use super::{call_with_casts, carried_attrs, generator_functions, scalar_bool, to_bool};
-use crate::handle_flow::callees;
+use tfmill_analysis::handle_flow::callees;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-functional-control-flow-to-regions",

@@ -10,7 +10,7 @@ use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Editor, HashMap, HashSet, Op, Point, Result, Value, sym};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
 
-use crate::handle_flow::{HandleFlow, remove_handles};
+use tfmill_analysis::handle_flow::{HandleFlow, remove_handles};
 
 pub const PASS: Pass = Pass::on_module(
     "tf-saved-model-freeze-global-tensors",
