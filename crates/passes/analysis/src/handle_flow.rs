@@ -77,6 +77,25 @@ impl HandleFlow {
         found
     }
 
+    /// `handles`, and every value that may become one of them.
+    pub fn sources(&self, handles: impl IntoIterator<Item = Value>) -> HashSet<Value> {
+        let mut givers: HashMap<Value, Vec<Value>> = HashMap::default();
+        for (source, targets) in &self.targets {
+            targets.iter().for_each(|&to| givers.entry(to).or_default().push(source.value()));
+        }
+        let (mut pending, mut found) = (Vec::from_iter(handles), HashSet::default());
+        while let Some(handle) = pending.pop() {
+            found.insert(handle);
+            pending.extend(givers.remove(&handle).unwrap_or_default());
+        }
+        found
+    }
+
+    /// Whether an operand is a handle with which its op does something other than pass it on.
+    pub fn is_final(&self, operand: Use) -> bool {
+        types::is_resource(operand.value().ty()) && !self.targets.contains_key(&operand)
+    }
+
     /// The uses of a value that do something with it other than pass it on.
     pub fn final_uses(&self, value: Value) -> impl Iterator<Item = Use> {
         value.uses().filter(|operand| !self.targets.contains_key(operand))

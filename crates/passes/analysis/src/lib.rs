@@ -1,3 +1,17 @@
 //! What passes need to know about resources and side effects.
+//!
+//! Each analysis covers a module, since a function's answer depends on its callees. Get one with
+//! `cx.analysis::<SideEffects>(module)`, which keeps it until the IR changes.
 
+mod aliases;
+mod call_order;
 pub mod handle_flow;
+mod identity;
+mod side_effects;
+mod written;
+
+pub use aliases::{ResourceAliases, ResourceId};
+pub use call_order::callees_first;
+pub use identity::ResourceIdentity;
+pub use side_effects::{SideEffects, parallel_ids};
+pub use written::WrittenResources;

@@ -5,7 +5,6 @@ mod control_flow;
 mod decompose_optionals;
 mod drop_identities;
 mod executor;
-mod handle_flow;
 mod layout;
 mod materialize_passthrough_op;
 mod optimize;
@@ -43,11 +42,14 @@ pub static PASSES: &[Pass] = &[
     decompose_optionals::PASS,
     drop_identities::PASS,
     executor::break_up_islands::PASS,
+    executor::check_control_dependencies::PASS,
     executor::drop_idle_controls::PASS,
     executor::from_functional::PASS,
     executor::graph_pruning::PASS,
     executor::island_coarsening::PASS,
+    executor::split_into_island_per_op::PASS,
     executor::to_functional::PASS,
+    executor::update_control_dependencies::PASS,
     executor::verify_for_export::PASS,
     layout::PIPELINE,
     layout::assignment::PASS,

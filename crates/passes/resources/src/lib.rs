@@ -2,6 +2,7 @@
 
 mod collections;
 mod emit;
+mod reports;
 
 use tfmill_rewrite::Pass;
 
@@ -11,4 +12,7 @@ pub static PASSES: &[Pass] = &[
     collections::stacks::PASS,
     collections::tensor_arrays::PASS,
     collections::tensor_lists::PASS,
+    reports::aliases::PASS,
+    reports::side_effects::PASS,
+    reports::written::PASS,
 ];

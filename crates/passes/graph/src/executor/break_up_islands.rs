@@ -13,30 +13,31 @@
 //! %c0 = tf_executor.island wraps "tf.AssignVariableOp"(%v, %x)
 //! %r, %c = tf_executor.island(%c0) wraps "tf.ReadVariableOp"(%v)
 //! ```
-//!
-//! Effects are ordered as if all resources were one: reads may pass each other, and nothing else.
 
+use tfmill_analysis::SideEffects;
+use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::executor::{self, control_result};
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Access, Editor, HashMap, HashSet, Loc, Op, Result, Value};
+use tfmill_ir::{Editor, HashMap, HashSet, Loc, Op, Result, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
 
-pub const PASS: Pass = Pass::on_functions(
+pub const PASS: Pass = Pass::on_module(
     "tf-executor-break-up-islands",
     "Gives each op its own island, with control edges for the order of effects.",
     run,
 );
 
-fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
-    let graphs: Vec<Op> = function.walk().filter(|op| op.is(executor::Graph)).collect();
-    for graph in graphs {
+fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
+    let effects = cx.analysis::<SideEffects>(module);
+    for function in Function::all_in(module) {
+        let Some(graph) = only_graph(function)? else { continue };
         let mut added = AddedControls::default();
         // Users are broken up first, so that a control edge goes only to the op that needs it.
         for island in graph.body().ops_reversed().filter(|op| op.is(executor::Island)) {
             if island.body().body_ops().next().is_none() {
                 fill_empty(cx, island);
             } else if executor::wrapped_op(island).is_none() {
-                break_up(cx, island, &mut added);
+                break_up(cx, island, &effects, &mut added);
             }
         }
         for op in graph.body().ops() {
@@ -45,14 +46,38 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
             let is_new = |control: &Value| control.def().is_some_and(|def| known.insert(def));
             cx.append_operands(op, controls.into_iter().rev().filter(is_new));
         }
+        fetch_stateful_control_flow(cx, graph);
     }
     Ok(())
+}
+
+/// The graph that is the whole body of `function`. `None` for a declaration.
+pub(super) fn only_graph(function: Function) -> Result<Option<Op>> {
+    let Some(body) = function.entry() else { return Ok(None) };
+    let is_alone = |op: &Op| op.next() == body.last() && body.next().is_none();
+    match body.first().filter(|op| op.is(executor::Graph) && is_alone(op)) {
+        None => Err(function.bare_error("expected function to contain only a graph_op")),
+        graph => Ok(graph),
+    }
+}
+
+/// Once inlined, such an op can give its results before its effects are done.
+fn is_stateful_control_flow(op: Op) -> bool {
+    matches!(op.kind(), tf::If | tf::Case | tf::While) && !op.flag(sym!("is_stateless"))
+}
+
+fn fetch_stateful_control_flow(ed: &mut Editor, graph: Op) {
+    let fetch = executor::terminator(graph);
+    let fetched: HashSet<Value> = fetch.operands().collect();
+    let is_wanted = |&node: &Op| executor::wrapped_op(node).is_some_and(is_stateful_control_flow);
+    let controls = graph.body().ops().filter(is_wanted).map(control_result);
+    ed.append_operands(fetch, controls.filter(|control| !fetched.contains(control)));
 }
 
 /// The control operands that each op of a graph is still to get.
 type AddedControls = HashMap<Op, Vec<Value>>;
 
-fn fill_empty(ed: &mut Editor, island: Op) {
+pub(super) fn fill_empty(ed: &mut Editor, island: Op) {
     let end = executor::terminator(island);
     let kind = match end.operand_count() {
         0 => tf::NoOp,
@@ -64,11 +89,11 @@ fn fill_empty(ed: &mut Editor, island: Op) {
     ed.set_operands(end, filler.results());
 }
 
-fn break_up(ed: &mut Editor, island: Op, added: &mut AddedControls) {
+fn break_up(ed: &mut Editor, island: Op, effects: &SideEffects, added: &mut AddedControls) {
     let (body, graph) = (island.body(), island.block().expect("an island is in a graph"));
     let end = executor::terminator(island);
     let ops: Vec<Op> = body.body_ops().collect();
-    let mut order = Order::of(&ops);
+    let order = Order::of(&ops, effects);
 
     // Values that only pass through still had to be ready before the island started.
     let passed = end.operands().filter_map(|value| value.def_of(executor::Island));
@@ -79,8 +104,7 @@ fn break_up(ed: &mut Editor, island: Op, added: &mut AddedControls) {
 
     let mut controls: HashMap<Op, Value> = HashMap::default();
     for &op in &ops {
-        let after = order.predecessors.remove(&op).unwrap_or_default();
-        let after = after.iter().map(|earlier| controls[earlier]);
+        let after = effects.predecessors(op).iter().map(|earlier| controls[earlier]);
         let inputs: Vec<Value> =
             after.chain(entry.filter(|_| !order.followers.contains(&op))).collect();
         controls.insert(op, control_result(wrap(ed.before(island), op, &inputs)));
@@ -101,8 +125,6 @@ fn break_up(ed: &mut Editor, island: Op, added: &mut AddedControls) {
 /// How the ops of one island depend on each other.
 #[derive(Default)]
 struct Order {
-    /// The ops whose effects must come first.
-    predecessors: HashMap<Op, Vec<Op>>,
     /// Ops that wait for another, through an effect or a value.
     followers: HashSet<Op>,
     /// Ops that another waits for.
@@ -110,38 +132,25 @@ struct Order {
 }
 
 impl Order {
-    fn of(ops: &[Op]) -> Self {
+    fn of(ops: &[Op], effects: &SideEffects) -> Self {
         let mut order = Self::default();
-        let (mut last_write, mut reads): (Option<Op>, Vec<Op>) = (None, Vec::new());
         for &op in ops {
-            let only = |allowed: &[Access]| {
-                op.all_effects(|effects| {
-                    effects.iter().all(|effect| allowed.contains(&effect.access))
-                })
-            };
-            let after = if only(&[Access::Allocate]) {
-                Vec::new()
-            } else if only(&[Access::Allocate, Access::Read]) {
-                reads.push(op);
-                Vec::from_iter(last_write)
-            } else {
-                let previous = last_write.replace(op);
-                if reads.is_empty() { Vec::from_iter(previous) } else { std::mem::take(&mut reads) }
-            };
             let used = op.walk().flat_map(Op::operands).filter_map(Value::def);
-            for earlier in used.filter(|def| def.block() == op.block()).chain(after.iter().copied())
-            {
+            for earlier in used.filter(|def| def.block() == op.block()) {
+                order.followers.insert(op);
+                order.followed.extend((!is_stateful_control_flow(earlier)).then_some(earlier));
+            }
+            for &earlier in effects.predecessors(op) {
                 order.followers.insert(op);
                 order.followed.insert(earlier);
             }
-            order.predecessors.extend((!after.is_empty()).then_some((op, after)));
         }
         order
     }
 }
 
 /// Moves `op` into a new island, whose results take over its uses.
-fn wrap(ed: &mut Editor, op: Op, controls: &[Value]) -> Op {
+pub(super) fn wrap(ed: &mut Editor, op: Op, controls: &[Value]) -> Op {
     let island = executor::wrap(ed, op, controls.iter().copied());
     let end = executor::terminator(island);
     for (old, new) in op.results().zip(island.results()) {

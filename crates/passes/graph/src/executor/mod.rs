@@ -1,6 +1,9 @@
 //! Passes over `tf_executor` graphs.
 
 pub mod break_up_islands;
+pub mod check_control_dependencies;
+pub mod split_into_island_per_op;
+pub mod update_control_dependencies;
 pub mod drop_idle_controls;
 pub mod from_functional;
 pub mod graph_pruning;

@@ -4,12 +4,12 @@
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::executor::{Graph, Island, wrapped_op};
 use tfmill_ir::{Op, Result};
-use tfmill_rewrite::{Pass, PassContext};
+use tfmill_rewrite::Pass;
 
 pub const PASS: Pass =
-    Pass::on_module("tf-verify-for-export", "Checks that the module can become a GraphDef.", run);
+    Pass::on_module("tf-verify-for-export", "Checks that the module can become a GraphDef.", |_, module| verify(module));
 
-fn run(_: &mut PassContext<'_>, module: Op) -> Result {
+pub fn verify(module: Op) -> Result {
     match module.walk().filter_map(Function::new).find_map(fault) {
         Some((op, fault)) => Err(op.bare_error(format_args!(
             "functions must be of a single Graph with single op Islands: {fault}"
