@@ -8,7 +8,7 @@ use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_ir::{Editor, Op, Result, Rule, Type, Value, builtin, rule};
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
-use crate::handle_flow::callees;
+use tfmill_analysis::handle_flow::callees;
 
 pub const PASS: Pass =
     Pass::on_module("tf-decompose-optionals", "Replaces optionals with their values.", run);

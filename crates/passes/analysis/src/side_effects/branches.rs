@@ -56,7 +56,13 @@ impl Branches {
         for &(name, branch) in &ids {
             if self.open.iter().all(|group| group.name != name) {
                 let before = self.current.clone();
-                self.open.push(Group { name, branch, fork: position, before, finished: Vec::new() });
+                self.open.push(Group {
+                    name,
+                    branch,
+                    fork: position,
+                    before,
+                    finished: Vec::new(),
+                });
             }
         }
         &mut self.current

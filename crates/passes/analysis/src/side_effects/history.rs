@@ -115,7 +115,8 @@ impl History {
             for (&resource, latest) in branches.iter().flat_map(table) {
                 all.entry(resource).or_default().push(latest);
             }
-            let joined = |(resource, each): (_, Vec<_>)| (resource, join(&each, branches.len(), fork));
+            let joined =
+                |(resource, each): (_, Vec<_>)| (resource, join(&each, branches.len(), fork));
             all.into_iter().map(joined).collect()
         };
         let each: Vec<&Latest> = branches.iter().map(|branch| &branch.unknown).collect();

@@ -2,13 +2,13 @@
 
 pub mod break_up_islands;
 pub mod check_control_dependencies;
-pub mod split_into_island_per_op;
-pub mod update_control_dependencies;
 pub mod drop_idle_controls;
 pub mod from_functional;
 pub mod graph_pruning;
 pub mod island_coarsening;
+pub mod split_into_island_per_op;
 pub mod to_functional;
+pub mod update_control_dependencies;
 pub mod verify_for_export;
 
 use tfmill_dialect_tensorflow::executor::Graph;

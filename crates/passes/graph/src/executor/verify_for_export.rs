@@ -6,8 +6,11 @@ use tfmill_dialect_tensorflow::executor::{Graph, Island, wrapped_op};
 use tfmill_ir::{Op, Result};
 use tfmill_rewrite::Pass;
 
-pub const PASS: Pass =
-    Pass::on_module("tf-verify-for-export", "Checks that the module can become a GraphDef.", |_, module| verify(module));
+pub const PASS: Pass = Pass::on_module(
+    "tf-verify-for-export",
+    "Checks that the module can become a GraphDef.",
+    |_, module| verify(module),
+);
 
 pub fn verify(module: Op) -> Result {
     match module.walk().filter_map(Function::new).find_map(fault) {

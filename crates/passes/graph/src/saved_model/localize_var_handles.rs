@@ -7,7 +7,7 @@ use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Dict, HashMap, Op, Result, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
 
-use crate::handle_flow::HandleFlow;
+use tfmill_analysis::handle_flow::HandleFlow;
 
 pub const PASS: Pass =
     Pass::on_module("tf-localize-var-handles", "Makes variable handles next to their uses.", run);

@@ -9,8 +9,8 @@ use tfmill_ir::{Attr, Editor, HashSet, Op, Result, Value, sym};
 use tfmill_rewrite::Pass;
 
 use super::{FakeStore, VariableStore, handles_in, shared_name};
-use crate::handle_flow::HandleFlow;
 use crate::saved_model::freeze_global_tensors::freeze;
+use tfmill_analysis::handle_flow::HandleFlow;
 
 pub const TEST_PASS: Pass = Pass::on_module(
     "tf-freeze-variables-test-pass",
