@@ -33,7 +33,7 @@ TRAITS = {
 
 
 def ports(all: list[Port]) -> str:
-    return ", ".join(f"{p.name}{p.arity}: {spelling.lite_constraint(p.constraint)}" for p in all)
+    return ", ".join(f"{p.name}{p.arity}: {p.constraint}" for p in all)
 
 
 def row(op: Declaration) -> str:
@@ -53,7 +53,15 @@ def row(op: Declaration) -> str:
 
 
 def checks(probe: LiteProbe) -> list[str]:
+    """Also spells the ports' constraints, with a `~` before those that bind only the runtime."""
     lines = [f"holds {text}" for text in probe.conditions(probe.method("verifyInvariantsImpl"))]
+    for index, port in enumerate(probe.ports):
+        port.constraint = spelling.lite_constraint(port.constraint)
+        is_plain = port.constraint in ("any", "anything", "state", "any / none")
+        if not is_plain and probe.is_lenient(index):
+            if probe.runtime_method() in probe.library.addresses:
+                lines.append(f"takes {index} {port.constraint}")
+            port.constraint = "~" + port.constraint
     lines += [f"needs {text}" for text in probe.conditions(probe.runtime_method())]
     return [f"{probe.op.name} {line}" for line in lines]
 
@@ -67,8 +75,8 @@ def main() -> None:
             probe.learn_required()
             probe.learn_attrs()
             probe.learn_types()
-            text = row(op)
             table += checks(probe)
+            text = row(op)
         rows.append(f'    {op.cpp_name.removesuffix("Op")} "{op.name}" "{text}";')
     rows.append(f'    Opaque "opaque" "{overrides.LITE_OPAQUE_ROW}";')
     (DIALECT / "checks/table.txt").write_text("\n".join(table) + "\n")

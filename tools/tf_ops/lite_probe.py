@@ -27,5 +27,12 @@ class LiteProbe(Probe):
     def runtime_method(self) -> str:
         return self.method("VerifyTflRuntimeConstraints", "PNS_9OperationEb")
 
+    def is_lenient(self, index: int) -> bool:
+        """Whether a port's element types bind only the runtime, and the verifier takes any."""
+        types = self.types[index]
+        self.types[index] = ["tensor<1xi7>"]
+        complaint, self.types[index] = self.complaint(), types
+        return "must be" not in complaint.split("failed to verify")[0]
+
     def conditions(self, method: str) -> list[str]:
         return messages(self.library, method, FAILED)

@@ -51,5 +51,5 @@ LITE_RESULT_NAMES = {
 
 # An op of our own: a builtin of the file format that upstream's dialect has no op for.
 LITE_OPAQUE_ROW = (
-    "(x*: any / none) <builtin: str, options?: dict, options_type?: str, version: i32> -> (y*: any)"
+    "(x*: any / none) <builtin: str> -> (y*: any)"
 )

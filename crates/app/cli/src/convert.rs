@@ -1,10 +1,11 @@
 //! `tfmill convert`.
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
-use tfmill::{Model, Selection, Target};
+use tfmill::{Model, Options, Selection, Target};
 
 use crate::exit::{self, Failure};
 use crate::selection;
@@ -12,10 +13,12 @@ use crate::selection;
 const USAGE: &str = "\
 tfmill convert INPUT -o OUTPUT [--to FORMAT]
 
-Converts a SavedModel, a GraphDef or MLIR. Either path may be - for a standard stream.
+Converts a SavedModel, a GraphDef, a .tflite file or MLIR. Either path may be - for a standard stream.
 
   --to FORMAT            tflite, graphdef, saved-model or mlir. By default, the output's
                          extension tells: .tflite, .pb, .pbtxt or .mlir
+  --runtime 2.14         refuses ops that this release of TensorFlow Lite lacks
+  --allow-custom         keeps the custom ops of a .tflite file
 ";
 
 const FORMATS: [(&str, Target); 5] = [
@@ -26,7 +29,7 @@ const FORMATS: [(&str, Target); 5] = [
     ("mlir", Target::Mlir),
 ];
 
-const PLANNED_FLAGS: [&str; 12] = [
+const PLANNED_FLAGS: [&str; 10] = [
     "verify",
     "tolerance",
     "quantize",
@@ -35,15 +38,13 @@ const PLANNED_FLAGS: [&str; 12] = [
     "io-type",
     "integer-only",
     "allow-flex",
-    "allow-custom",
     "fused-lstm",
-    "runtime",
     "devices",
 ];
 
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let (mut input, mut output, mut format) = (None, None, None);
-    let mut selection = Selection::default();
+    let (mut selection, mut options) = (Selection::default(), Options::default());
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
         match argument {
@@ -52,6 +53,8 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
             }
             Short('o') => output = Some(PathBuf::from(parser.value()?)),
             Long("to") => format = Some(parser.value()?.string()?),
+            Long("allow-custom") => options.allow_custom = true,
+            Long("runtime") => options.runtime = Some(parser.value()?.parse()?),
             Long(flag) if selection::FLAGS.contains(&flag) => {
                 selection::set(&mut selection, &String::from(flag), parser.value()?.string()?)?;
             }
@@ -69,7 +72,12 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     };
     let target = target(format.as_deref(), &output)?;
     let model = Model::load(&input, &selection)?;
-    Ok(tfmill::convert(model, target)?.save(&output)?)
+    let converted = tfmill::convert_with(model, target, &options)?;
+    converted.save(&output)?;
+    if let Some(summary) = converted.summary() {
+        _ = writeln!(io::stderr(), "{summary}");
+    }
+    Ok(())
 }
 
 fn target(format: Option<&str>, output: &Path) -> Result<Target, Failure> {

@@ -68,6 +68,7 @@ fn to_json(summary: &Summary) -> serde_json::Value {
         "format": match summary.format {
             Format::SavedModel => "saved-model",
             Format::GraphDef => "graphdef",
+            Format::Tflite => "tflite",
             Format::Mlir => "mlir",
         },
         "tags": summary.tags,

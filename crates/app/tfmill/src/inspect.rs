@@ -5,6 +5,7 @@ use std::path::Path;
 
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::{Interface, executor, saved_model, types};
+use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Attr, Op, Traits, Type, sym};
 
 use crate::input::Input;
@@ -62,7 +63,8 @@ pub fn inspect(path: &Path, selection: &Selection) -> Result<Summary> {
         assets.filter_map(|asset| asset.str_attr(sym!("filename"))).map(Into::into).collect();
 
     // A model that cannot be compiled can still be described, with the shapes that it states.
-    let has_open_shapes = model.format != Format::SavedModel || !selection.inputs.is_empty();
+    let states_shapes = matches!(model.format, Format::SavedModel | Format::Tflite);
+    let has_open_shapes = !states_shapes || !selection.inputs.is_empty();
     if has_open_shapes && model.verify().is_ok() {
         _ = model.run(&["tf-shape-inference"]);
     }
@@ -99,9 +101,14 @@ fn tensor_info(name: String, ty: Type) -> TensorInfo {
     TensorInfo { name, dtype, shape: ty.shape().map(<[i64]>::to_vec) }
 }
 
+fn is_constant(op: Op) -> bool {
+    op.has(Traits::CONSTANT)
+        || matches!(op.kind(), tfl::QConst | tfl::SparseConst | tfl::SparseQConst)
+}
+
 fn weight(op: Op) -> Option<Weight> {
     let is_variable = op.is(saved_model::GlobalTensor);
-    let value = op.attr(sym!("value")).filter(|_| is_variable || op.has(Traits::CONSTANT))?;
+    let value = op.attr(sym!("value")).filter(|_| is_variable || is_constant(op))?;
     let name = if is_variable { op.symbol_name() } else { op.loc().layer_name() };
     let (tensor, ty) = (Attr::as_tensor(value)?, value.ty()?);
     let info = tensor_info(name.map_or_else(String::new, |name| name.to_string()), ty);
@@ -116,6 +123,9 @@ fn count_ops(module: Op) -> Vec<(String, usize)> {
             executor::Graph | executor::Island | executor::NextIterationSource => continue,
             executor::NextIterationSink => "NextIteration",
             _ if op.has(Traits::TERMINATOR) => continue,
+            _ if op.dialect_name() == "tfl" && is_constant(op) => continue,
+            tfl::Custom => op.str_attr(sym!("custom_code")).unwrap_or(op.name()),
+            tfl::Opaque => op.str_attr(sym!("builtin")).unwrap_or(op.name()),
             _ if matches!(op.dialect_name(), "tf" | "tf_executor") => op.info().short_name(),
             _ => op.name(),
         };

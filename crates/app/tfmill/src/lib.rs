@@ -16,11 +16,12 @@ mod output;
 mod registry;
 mod selection;
 
-pub use convert::{Converted, Target, convert};
+pub use convert::{Converted, Options, Target, convert, convert_with};
 pub use error::{Error, Result};
 pub use inspect::{Signature, Summary, TensorInfo, Weight, inspect};
 pub use model::{Format, Model};
 pub use selection::{Feed, Selection};
+pub use tfmill_model_tflite::Release;
 
 /// For the `tfmill` command only. Anything here may change in any release.
 #[doc(hidden)]

@@ -19,6 +19,7 @@ use crate::{Error, Result, Selection};
 pub enum Format {
     SavedModel,
     GraphDef,
+    Tflite,
     Mlir,
 }
 
@@ -66,7 +67,7 @@ impl Model {
             Content::Mlir(text, folder) => {
                 Self::of_text(&text, &name, selection).map(|model| Self { folder, ..model })
             }
-            Content::Tflite(_) => Err(Error::new("reading .tflite files is not supported yet")),
+            Content::Tflite(bytes) => Self::of_tflite(&bytes, selection),
         };
         let checked = model.and_then(|model| match (model.format, purpose) {
             (Format::Mlir, _) | (_, Purpose::Describing) => Ok(model),
@@ -113,6 +114,13 @@ impl Model {
         };
         let model = Self::new(Format::GraphDef, tensorflow::import_graph(graph, &options)?);
         selection.keep_signatures(&model).map(|()| model)
+    }
+
+    fn of_tflite(bytes: &bytes::Bytes, selection: &Selection) -> Result<Self> {
+        let module = tfmill_model_tflite::import(bytes).map_err(Error::new)?;
+        let model = Self::new(Format::Tflite, module);
+        selection.keep_signatures(&model)?;
+        selection.arrange_ends(&model).map(|()| model)
     }
 
     fn of_text(text: &[u8], name: &str, selection: &Selection) -> Result<Self> {

@@ -1,7 +1,7 @@
 //! The type and attribute constraints that `tfl` rows name.
 //!
-//! A type constraint is a choice, as in `1D f32|qi8 / none`. `tools/tf_ops/spelling.py` has the
-//! same names.
+//! A type constraint is a choice, as in `1D f32|qi8 / none`. After a `~`, the verifier takes
+//! any tensor, and only the runtime check is strict. `tools/tf_ops/spelling.py` has the same names.
 
 use tfmill_dialect_standard::quant;
 use tfmill_dialect_tensorflow::types;
@@ -12,7 +12,11 @@ use tfmill_ir::{Attr, FloatKind, Parametric, Type};
 use crate::attrs;
 
 pub fn type_constraint(text: &str) -> Option<TypeConstraint> {
-    any_of(text.split(" / ").map(choice))
+    let strict = any_of(text.trim_start_matches('~').split(" / ").map(choice))?;
+    if !text.starts_with('~') {
+        return Some(strict);
+    }
+    Some(TypeConstraint::new(strict.description, move |ty| ty.is_tensor() || (strict.accepts)(ty)))
 }
 
 fn any_of(choices: impl Iterator<Item = Option<TypeConstraint>>) -> Option<TypeConstraint> {

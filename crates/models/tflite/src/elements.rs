@@ -68,6 +68,39 @@ pub fn raw(bytes: Bytes) -> Tensor {
     Tensor::from_bytes(DType::U8, &[bytes.len() as i64], bytes).expect("one element for each byte")
 }
 
+/// The constant of this shape that a buffer holds, if it has just the right size.
+pub fn decode(bytes: Bytes, shape: &[i64], element: Type) -> Option<Tensor> {
+    let count = Type::tensor(shape, element).element_count()?;
+    let bytes = match packed_width(element) {
+        _ if types::is_string(element) => {
+            return Tensor::from_strings(shape, decode_strings(&bytes, count)?).ok();
+        }
+        Some(width) if bytes.len() == count.div_ceil(8 / width) => {
+            unpack(&bytes, width, !element.is_unsigned()).take(count).collect()
+        }
+        Some(_) => return None,
+        None if element == Type::i1() => bytes.iter().map(|&byte| byte.min(1)).collect(),
+        None => bytes,
+    };
+    Tensor::from_bytes(element.storage().filter(|&dtype| dtype != DType::String)?, shape, bytes)
+        .ok()
+}
+
+fn unpack(bytes: &[u8], width: usize, is_signed: bool) -> impl Iterator<Item = u8> {
+    let spare = 8 - width;
+    bytes.iter().flat_map(move |&byte| {
+        let topmost = (0..8).step_by(width).map(move |shift| byte << (spare - shift));
+        topmost.map(move |bits| if is_signed { (bits as i8 >> spare) as u8 } else { bits >> spare })
+    })
+}
+
+fn decode_strings(bytes: &Bytes, count: usize) -> Option<Vec<Bytes>> {
+    let word = |index: usize| Some(u32::from_le_bytes(*bytes.as_chunks().0.get(index)?) as usize);
+    (word(0).unwrap_or(0) == count).then_some(())?;
+    let string = |index| Some(bytes.slice_ref(bytes.get(word(index + 1)?..word(index + 2)?)?));
+    (0..count).map(string).collect()
+}
+
 /// The first element takes the lowest bits.
 fn pack(elements: &[u8], width: usize) -> Vec<u8> {
     let mask = (1 << width) - 1;

@@ -18,6 +18,7 @@ mod strip_tf_attributes;
 mod ungroup_convolutions;
 mod variables;
 
+pub use assets::text_file_to_import::import_vocabularies;
 pub use saved_model::lift_variables::lift_variables;
 use tfmill_rewrite::Pass;
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use tfmill_dialect_standard::arith;
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Attr, Editor, Loc, NewOp, Op, OpKind, Tensor, Type, Value, sym};
+use tfmill_ir::{Attr, DYNAMIC, Editor, Loc, NewOp, Op, OpKind, Tensor, Type, Value, sym};
 use tfmill_rewrite::try_fold;
 
 /// Makes ops in front of one that is being replaced, with its location.
@@ -43,6 +43,10 @@ impl<'a> Build<'a> {
 
     /// Replaces `old`, and gives what a pattern does when it has applied.
     pub fn replace(&self, old: Op, value: Value) -> Option<()> {
+        if value.def().is_some() && value.is_unused() {
+            let ty = tf::shapes::meet(old.ty(), value.ty());
+            self.edit(|ed| ed.set_type(value, ty));
+        }
         self.replace_all(old, [value])
     }
 
@@ -155,5 +159,69 @@ impl<'a> Build<'a> {
 
     pub fn mul(&self, x: Value, y: Value) -> Value {
         self.tf(tf::Mul, &[x, y])
+    }
+
+    pub fn div(&self, x: Value, y: Value) -> Value {
+        self.tf(tf::RealDiv, &[x, y])
+    }
+
+    pub fn plus(&self, x: Value, number: f64) -> Value {
+        self.add(x, self.like(x, number))
+    }
+
+    pub fn times(&self, x: Value, number: f64) -> Value {
+        self.mul(x, self.like(x, number))
+    }
+
+    pub fn compare(&self, kind: OpKind, x: Value, y: Value) -> Value {
+        self.infer(self.op(kind, &[x, y]), Type::i1())
+    }
+
+    pub fn select(&self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.infer(self.op(tf::SelectV2, &[condition, if_true, if_false]), if_true.ty().element())
+    }
+
+    pub fn expand_dims(&self, x: Value, axis: i64) -> Value {
+        self.tf(tf::ExpandDims, &[x, self.int(axis)])
+    }
+
+    pub fn concat(&self, parts: &[Value], axis: i64) -> Value {
+        self.folded(self.tf(tf::ConcatV2, &[parts, &[self.int(axis)]].concat()))
+    }
+
+    pub fn shape(&self, x: Value) -> Value {
+        self.folded(self.infer(self.op(tf::Shape, &[x]), Type::i32()))
+    }
+
+    /// The size of one axis, as a scalar that is constant if it can be.
+    pub fn size(&self, x: Value, axis: usize) -> Value {
+        match x.ty().dim(axis).filter(|&size| size != DYNAMIC) {
+            Some(size) => self.int(size),
+            None => self.gather(self.shape(x), self.int(axis as i64), 0),
+        }
+    }
+
+    pub fn gather(&self, x: Value, indices: Value, axis: i64) -> Value {
+        self.tf(tf::GatherV2, &[x, indices, self.int(axis)])
+    }
+
+    pub fn vector(&self, scalars: &[Value]) -> Value {
+        if scalars.is_empty() { self.ints(&[]) } else { self.folded(self.tf(tf::Pack, scalars)) }
+    }
+
+    /// Reshapes to scalar sizes, keeping in the type those that are constant.
+    pub fn reshape_to(&self, x: Value, sizes: &[Value]) -> Value {
+        let known = |size: &Value| size.constant_tensor().and_then(|size| size.single_int());
+        let shape: Vec<i64> = sizes.iter().map(|size| known(size).unwrap_or(DYNAMIC)).collect();
+        self.typed(self.op(tf::Reshape, &[x, self.vector(sizes)]), x.ty().with_shape(&shape))
+    }
+
+    pub fn product(&self, sizes: impl IntoIterator<Item = Value>) -> Value {
+        sizes.into_iter().fold(self.int(1), |all, size| self.folded(self.mul(all, size)))
+    }
+
+    /// `0, 1, ..., limit - 1`
+    pub fn range(&self, limit: Value) -> Value {
+        self.folded(self.tf(tf::Range, &[self.int(0), limit, self.int(1)]))
     }
 }

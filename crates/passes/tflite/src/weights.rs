@@ -22,3 +22,13 @@ pub fn per_channel(constant: Value, x: Value, channels: i64) -> Option<Tensor> {
         _ => tensor.reshaped(&[channels]),
     }
 }
+
+/// The number that a constant of one element holds.
+pub fn scalar(value: Value) -> Option<f64> {
+    value.constant_tensor().filter(|tensor| tensor.len() == 1)?.splat_value()
+}
+
+/// Whether a constant is the given number, but for the rounding of a literal to half a float.
+pub fn is_near(found: f64, wanted: f64) -> bool {
+    (found - wanted).abs() <= 2e-6 * wanted.abs()
+}

@@ -21,7 +21,7 @@ const FLATTEN: &[&str] = &[
     "symbol-dce",
 ];
 
-const SIMPLIFY: &[&str] = &["tf-shape-inference", "canonicalize", "cse", "symbol-dce"];
+pub(super) const SIMPLIFY: &[&str] = &["tf-shape-inference", "canonicalize", "cse", "symbol-dce"];
 
 const TRY_INSTEAD: &str = "`--to saved-model` keeps its state";
 
@@ -36,11 +36,16 @@ pub(super) fn require_signature(model: &Model) -> Result {
     Ok(())
 }
 
-pub(super) fn freeze(model: &Model) -> Result {
+/// The first step of freezing: plain functions, with their calls inlined.
+pub(super) fn flatten(model: &Model) -> Result {
     require_signature(model)?;
     model.run(&["symbol-dce", "tf-executor-graph-pruning"])?;
     refuse_v1_control_flow(model.module)?;
-    model.run(FLATTEN)?;
+    model.run(FLATTEN)
+}
+
+pub(super) fn freeze(model: &Model) -> Result {
+    flatten(model)?;
     if model.module.has_attr(saved_model::attr::semantics()) {
         // Initializers go only now, so that a variable which one of them writes is seen to change.
         model.run(&["tf-saved-model-optimize-global-tensors"])?;
@@ -119,7 +124,7 @@ fn variables(names: &[String]) -> String {
 }
 
 /// What is left of variables and tables has no value without an initializer.
-fn refuse_state(module: Op) -> Result {
+pub(super) fn refuse_state(module: Op) -> Result {
     let name = |op: Op| {
         let shared =
             op.attr(sym!("shared_name")).and_then(Attr::as_str).filter(|name| !name.is_empty());

@@ -12,6 +12,7 @@ mod unsupported;
 use std::io::{self, Write};
 use std::path::Path;
 
+use tfmill_model_tflite::Release;
 use tfmill_syntax::{PrintOptions, print_op};
 
 use crate::error::bail;
@@ -30,11 +31,24 @@ pub enum Target {
     Mlir,
 }
 
+/// Choices for the `.tflite` target.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Keeps custom ops, for which the app must supply kernels.
+    pub allow_custom: bool,
+    /// Refuses ops that need a later runtime than this.
+    pub runtime: Option<Release>,
+}
+
 type FileWriter = dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
 type FolderWriter = dyn Fn(&NewFolder) -> io::Result<()>;
 
 /// A finished model. Its weights are still those of the source, so writing it streams them.
-pub struct Converted(Writer);
+pub struct Converted {
+    writer: Writer,
+    summary: Option<String>,
+}
 
 enum Writer {
     File(Box<FileWriter>),
@@ -43,16 +57,21 @@ enum Writer {
 
 impl Converted {
     fn new(write: impl Fn(&mut (dyn Write + Send)) -> io::Result<()> + 'static) -> Self {
-        Self(Writer::File(Box::new(write)))
+        Self { writer: Writer::File(Box::new(write)), summary: None }
+    }
+
+    /// A line about the result, for the user.
+    pub fn summary(&self) -> Option<&str> {
+        self.summary.as_deref()
     }
 
     fn folder(write: impl Fn(&NewFolder) -> io::Result<()> + 'static) -> Self {
-        Self(Writer::Folder(Box::new(write)))
+        Self { writer: Writer::Folder(Box::new(write)), summary: None }
     }
 
     /// Fails for a SavedModel, which can only be saved.
     pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        match &self.0 {
+        match &self.writer {
             Writer::File(write) => write(out),
             Writer::Folder(_) => Err(io::Error::other("a SavedModel is a folder, not a stream")),
         }
@@ -60,7 +79,7 @@ impl Converted {
 
     /// Replaces what is at `path` only once all is written. `-` is standard output.
     pub fn save(&self, path: &Path) -> Result {
-        match &self.0 {
+        match &self.writer {
             Writer::Folder(write) if path != Path::new("-") => write_folder(path, write),
             _ => write_output(path, |out| self.write_to(out)),
         }
@@ -68,11 +87,18 @@ impl Converted {
 }
 
 pub fn convert(model: Model, target: Target) -> Result<Converted> {
+    convert_with(model, target, &Options::default())
+}
+
+pub fn convert_with(model: Model, target: Target, options: &Options) -> Result<Converted> {
     let convert = || match target {
         Target::Mlir => Ok(to_mlir(&model)),
+        Target::Tflite => tflite::convert(&model, options),
+        _ if tfmill_model_tflite::is_imported(model.module) => {
+            bail!("a TensorFlow Lite model converts only to .tflite and to MLIR")
+        }
         Target::GraphDef => graph_def::to_binary(&model),
         Target::GraphDefText => graph_def::to_text(&model),
-        Target::Tflite => tflite::convert(&model),
         Target::StableHlo => bail!("converting to StableHLO is not supported yet"),
         Target::SavedModel => saved_model::convert(&model),
     };

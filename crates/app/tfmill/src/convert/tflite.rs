@@ -1,36 +1,119 @@
 //! The `tflite` target: every signature, in builtin ops.
 
-use tfmill_dialect_standard::Function;
-use tfmill_ir::{Op, release_unused_tensors};
-use tfmill_model_tflite::{ExportOptions, can_export, export};
+use std::collections::BTreeSet;
 
-use super::Converted;
-use super::freeze::freeze;
+use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::{saved_model, tf};
+use tfmill_dialect_tflite as tfl;
+use tfmill_ir::{Attr, Editor, Op, release_unused_tensors, sym};
+use tfmill_model_tflite::{ExportOptions, can_export, export, is_imported};
+use tfmill_passes_graph::import_vocabularies;
+
+use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
+use super::{Converted, Options};
+use crate::error::{bail, list};
 use crate::{Model, Result};
 
 /// Each stage may replace weights, so those left behind are freed after it.
 const STAGES: &[&[&str]] = &[
-    &["tfl-prepare-tf", "canonicalize"],
-    &["tfl-legalize-tf", "canonicalize", "cse"],
+    SIMPLIFY,
+    &["mill-single-precision", "tf-guarantee-all-funcs-one-use", "mill-dense-tensor-lists"],
+    SIMPLIFY,
+    &["mill-lower-to-builtins", "tfl-prepare-tf", "cse"],
+    &["tfl-legalize-variables-tf", "tfl-legalize-hashtables-tf", "tfl-legalize-tf"],
     &["tfl-optimize", "cse", "symbol-dce"],
 ];
 
-pub(super) fn convert(model: &Model) -> Result<Converted> {
-    freeze(model)?;
+pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
+    let is_imported = is_imported(model.module);
+    if !is_imported {
+        legalize(model)?;
+    }
+    if !options.allow_custom {
+        refuse_custom_ops(model.module)?;
+    }
+    let options = ExportOptions { names_from_signatures: !is_imported, runtime: options.runtime };
+    let file = export(model.module, options)?;
+    let (size, ops, runtime) = (file.size(), file.operator_count, file.oldest_runtime);
+    let summary = format!("{size} bytes, {ops} ops, for TensorFlow Lite {runtime} or later");
+    Ok(Converted { summary: Some(summary), ..Converted::new(move |out| file.write_to(out)) })
+}
+
+fn legalize(model: &Model) -> Result {
+    flatten(model)?;
+    settle_state(model)?;
     for stage in STAGES {
         model.run(stage)?;
         release_unused_tensors(model.module);
     }
+    call_initializers(model)?;
     let ops = Function::all_in(model.module).flat_map(|function| function.region(0).walk());
     refuse(ops.filter(|&op| !is_runnable(op)), "TensorFlow Lite")?;
-    model.verify()?;
+    model.verify()
+}
 
-    let options = ExportOptions { names_from_signatures: true, runtime: None };
-    let exported = export(model.module, options)?;
-    Ok(Converted::new(move |out| exported.write_to(out)))
+/// Variables that nothing writes become constants. The others, and tables, get initializers.
+fn settle_state(model: &Model) -> Result {
+    if !saved_model::has_semantics(model.module) {
+        model.run(SIMPLIFY)?;
+        return refuse_state(model.module);
+    }
+    model.run(&[
+        "tf-saved-model-optimize-global-tensors",
+        "tf-saved-model-freeze-global-tensors allow-mutable-tensors=true",
+        "mill-unfreeze-variables",
+        "tf-saved-model-asset-sinking",
+        "canonicalize",
+    ])?;
+    let read = |name: &str| {
+        let content = model.folder.read(&format!("assets/{}", name.trim_start_matches("assets/")));
+        content.map(|bytes| bytes.to_vec()).map_err(|error| error.to_string())
+    };
+    for initializer in saved_model::initializers(model.module) {
+        import_vocabularies(&mut Editor::new(), *initializer, &read)?;
+    }
+    refuse_unassigned_variables(model.module)
+}
+
+/// A checkpoint may lack a variable. The runtime would fail only once it is read.
+fn refuse_unassigned_variables(module: Op) -> Result {
+    let name = |handle: Op| handle.str_attr(sym!("shared_name")).unwrap_or_default().to_owned();
+    let handles: Vec<Op> = module.walk().filter(|op| op.is(tf::VarHandleOp)).collect();
+    let is_assigned = |handle: &&Op| handle.users().any(|user| user.is(tf::AssignVariableOp));
+    let assigned: BTreeSet<String> =
+        handles.iter().filter(is_assigned).copied().map(name).collect();
+    let all: BTreeSet<String> = handles.into_iter().map(name).collect();
+    let missing: Vec<String> = all.difference(&assigned).cloned().collect();
+    if !missing.is_empty() {
+        bail!("the model has no value for the variables {}", list(&missing));
+    }
+    Ok(())
+}
+
+/// Initializers that do nothing are dropped, and signatures call the others.
+fn call_initializers(model: &Model) -> Result {
+    let ed = &mut Editor::new();
+    let (idle, busy): (Vec<Function>, Vec<Function>) = (saved_model::initializers(model.module)
+        .into_iter())
+    .partition(|function| function.body().body_ops().all(Op::has_no_effects));
+    for session in model.module.body().ops().filter(|op| op.is(saved_model::SessionInitializer)) {
+        ed.set_attr(session, sym!("initializers"), Attr::array(busy.iter().map(|f| f.symbol())));
+    }
+    idle.into_iter().for_each(|function| ed.erase(*function));
+    model.run(&["tfl-insert-call-once-op"])
 }
 
 fn is_runnable(op: Op) -> bool {
-    can_export(op) && (op.dialect_name() != "tfl" || tfmill_dialect_tflite::check_runnable(op))
+    can_export(op) && (op.dialect_name() != "tfl" || tfl::check_runnable(op))
+}
+
+fn refuse_custom_ops(module: Op) -> Result {
+    let names = module.walk().filter_map(|op| op.str_attr(sym!("custom_code")).map(str::to_owned));
+    let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
+    if !names.is_empty() {
+        let names = list(&names);
+        bail!("the runtime has no kernel for {names}; if your app has one, add --allow-custom");
+    }
+    Ok(())
 }

@@ -30,7 +30,6 @@ pub(crate) enum Content {
     GraphDef(GraphDef),
     /// In UTF-8.
     Mlir(Bytes, Folder),
-    Tflite(#[expect(dead_code, reason = "there is no importer yet")] Bytes),
 }
 
 impl Input {

@@ -2,7 +2,7 @@
 
 mod buffers;
 pub(crate) mod operator;
-mod subgraph;
+pub(crate) mod subgraph;
 pub(crate) mod tensor;
 pub(crate) mod versions;
 
@@ -15,8 +15,8 @@ pub use versions::Release;
 
 use self::buffers::Buffers;
 use self::operator::OperatorCode;
-use crate::elements;
 use crate::flatbuffer::{Encoded, Table};
+use crate::{archive, elements};
 
 const SCHEMA_VERSION: i64 = 3;
 const MIN_RUNTIME_KEY: &str = "min_runtime_version";
@@ -36,7 +36,7 @@ pub struct ExportOptions {
 pub struct Exported {
     encoded: Encoded,
     /// What follows the model, such as an archive of labels.
-    appended: &'static [u8],
+    appended: Vec<u8>,
     pub operator_count: usize,
     pub oldest_runtime: Release,
 }
@@ -48,7 +48,7 @@ impl Exported {
 
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         self.encoded.write_to(out)?;
-        out.write_all(self.appended)
+        out.write_all(&self.appended)
     }
 }
 
@@ -81,7 +81,7 @@ pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
     let (mut subgraphs, mut signatures) = (Vec::new(), Vec::new());
     for (index, &function) in functions.iter().enumerate() {
         let subgraph = subgraph::export(&mut shared, function)?;
-        if let Some(key) = signature_key(function, options) {
+        for key in signature_keys(function, options) {
             signatures.push(signature(function, &key, index, &subgraph));
         }
         subgraphs.push(subgraph.table);
@@ -97,9 +97,13 @@ pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
         .with("buffers", shared.buffers.into_tables())
         .with("metadata", metadata)
         .with("signature_defs", signatures);
+    let encoded = Encoded::new(&model);
+    let archive = module.attr(sym!("tfl.archive")).and_then(Attr::as_bytes);
     Ok(Exported {
-        encoded: Encoded::new(&model),
-        appended: module.attr(sym!("tfl.appended")).and_then(Attr::as_bytes).unwrap_or_default(),
+        appended: archive
+            .and_then(|bytes| archive::placed_at(bytes, encoded.size()))
+            .unwrap_or_default(),
+        encoded,
         operator_count: shared.operator_count,
         oldest_runtime: shared.oldest_runtime,
     })
@@ -112,31 +116,46 @@ fn subgraph_order(module: Op) -> Result<Vec<Function>> {
         matches!(&*Interface::of(*function).name, "main" | "serving_default")
             && function.is_public()
     };
-    if !module.has_attr(sym!("tfl.schema_version")) {
+    if !crate::is_imported(module) {
         functions.sort_by_cached_key(|function| (!is_main(function), !function.is_public()));
     }
-    match functions.is_empty() {
-        true => Err(Diagnostic::error(module.loc(), "the model has no function")),
-        false => Ok(functions),
-    }
+    let pinned = module.int_attr(sym!("tfl.subgraph_count"));
+    let problem = match functions.len() {
+        0 => "the model has no function",
+        count if pinned.is_some_and(|pinned| pinned != count as i64) => {
+            "an op refers to subgraphs by number, so none can be left out"
+        }
+        _ => return Ok(functions),
+    };
+    Err(Diagnostic::error(module.loc(), problem))
 }
 
-fn signature_key(function: Function, options: ExportOptions) -> Option<String> {
-    let name = Interface::of(function).name;
-    match saved_model::exported_names(*function).next() {
-        Some(_) => Some(name).filter(|_| !function.has_attr(saved_model::attr::initializer_type())),
-        None if !options.names_from_signatures || !function.is_public() => None,
-        None => Some(if name == "main" { "serving_default".to_owned() } else { name }),
+fn signature_keys(function: Function, options: ExportOptions) -> Vec<String> {
+    let exported: Vec<String> = saved_model::exported_names(*function).map(str::to_owned).collect();
+    match function.name().as_str() {
+        _ if function.has_attr(saved_model::attr::initializer_type()) => Vec::new(),
+        _ if !exported.is_empty() || !options.names_from_signatures || !function.is_public() => {
+            exported
+        }
+        "main" => vec!["serving_default".to_owned()],
+        name => vec![name.to_owned()],
     }
 }
 
 fn signature(function: Function, key: &str, index: usize, subgraph: &subgraph::Subgraph) -> Table {
     let interface = Interface::of(function);
+    // A file's signature may list its inputs and outputs in another order than its subgraph.
+    let order =
+        function.attr(sym!("tfl.signature_order")).and_then(Attr::as_array).unwrap_or_default();
+    let places: HashMap<&str, usize> =
+        order.iter().filter_map(|name| name.as_str()).zip(0..).collect();
     let map = |names: &[String], tensors: &[i64]| -> Vec<Table> {
         let entry = |(name, &tensor): (&String, &i64)| {
             Table::new("TensorMap").with("name", name.as_str()).with("tensor_index", tensor)
         };
-        names.iter().zip(tensors).map(entry).collect()
+        let mut ends: Vec<_> = names.iter().zip(tensors).collect();
+        ends.sort_by_key(|(name, _)| places.get(name.as_str()));
+        ends.into_iter().map(entry).collect()
     };
     Table::new("SignatureDef")
         .with("inputs", map(&interface.inputs, &subgraph.inputs))

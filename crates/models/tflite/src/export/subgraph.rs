@@ -7,8 +7,8 @@ use tfmill_ir::{Attr, Diagnostic, HashMap, LocKind, Op, Result, Value, sym};
 
 use super::operator::{self, OperatorCode};
 use super::{Shared, tensor, versions};
-use crate::elements;
 use crate::flatbuffer::Table;
+use crate::{elements, sparsity, stored};
 
 /// Stands for an operand that is left out.
 const NO_TENSOR: i64 = -1;
@@ -72,7 +72,7 @@ fn end_names(function: Function, from_signature: bool) -> (Vec<String>, Vec<Stri
 }
 
 /// The layer that made the value. An op with several results may name each in a fused location.
-fn layer_name(value: Value) -> String {
+pub(crate) fn layer_name(value: Value) -> String {
     let count = value.def().map_or(1, Op::result_count);
     let (loc, index) = match value.loc().kind() {
         LocKind::Fused { parts, .. } if count > 1 && parts.len() == count => {
@@ -114,10 +114,19 @@ impl Builder<'_> {
         let mut table = table.ok_or_else(|| error(format!("a .tflite file cannot hold a {ty}")))?;
         let name = self.names.remove(&value).unwrap_or_else(|| layer_name(value));
         table.set("name", name.as_str());
-        if value.uses().any(|used| tfl::is_state_operand(used.user(), used.index())) {
-            // The runtime gives it memory of its own, filled with zeros.
-            table.set("is_variable", true);
-        } else if let Some(data) = data {
+        if let Some(layout) = constant.and_then(|op| op.attr(sym!("s_param"))) {
+            let layout = sparsity::to_table(layout);
+            table.set(
+                "sparsity",
+                layout.ok_or_else(|| error("a sparse layout is incomplete".into()))?,
+            );
+        }
+        // The runtime gives state memory of its own, filled with zeros.
+        let is_state = value.uses().any(|used| tfl::is_state_operand(used.user(), used.index()));
+        table.set("is_variable", is_state);
+        stored::restore(&mut table, stored::of_value(value));
+        let has_data = !is_state && !constant.is_some_and(|op| op.has_attr(stored::no_data()));
+        if let Some(data) = data.filter(|_| has_data) {
             let data = data.as_tensor().ok_or_else(|| error("a constant has no data".into()))?;
             table.set("buffer", self.shared.buffers.add(elements::encode(data, ty)));
         }
@@ -135,7 +144,15 @@ impl Builder<'_> {
         });
         self.shared.operator_count += 1;
 
-        let table = operator::table_of(op, code.builtin, &self.shared.subgraphs)?;
+        let mut table = operator::table_of(op, code.builtin, &self.shared.subgraphs)?;
+        stored::restore(&mut table, op.attr(stored::operator()));
+        if let Some(intermediates) = op.attr(stored::intermediates()).and_then(Attr::as_array) {
+            let first = self.tensors.len() as i64;
+            self.tensors.extend(
+                intermediates.iter().filter_map(|&fields| stored::to_table("Tensor", fields)),
+            );
+            table.set("intermediates", (first..self.tensors.len() as i64).collect::<Vec<_>>());
+        }
         Ok(table
             .with("opcode_index", index)
             .with("inputs", self.indices_of(op.operands())?)

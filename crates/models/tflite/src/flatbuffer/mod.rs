@@ -1,9 +1,11 @@
 //! FlatBuffers as a tree of [`Table`]s, whose layout comes from the schema's rows.
 
+mod read;
 pub mod schema;
 mod table;
 mod write;
 
+pub use read::read_root;
 pub use table::{Field, Table};
 pub use write::Encoded;
 

@@ -73,6 +73,39 @@ impl Table {
     pub fn get(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|(def, _)| def.name == name).map(|(_, value)| value)
     }
+
+    pub fn int(&self, name: &str) -> i64 {
+        if let Some(&Field::Int(number)) = self.get(name) {
+            number
+        } else {
+            self.field_def(name).default
+        }
+    }
+
+    /// Like those below, this is empty if the field is absent.
+    pub fn ints(&self, name: &str) -> &[i64] {
+        if let Some(Field::Ints(numbers)) = self.get(name) { numbers } else { &[] }
+    }
+
+    pub fn floats(&self, name: &str) -> &[f32] {
+        if let Some(Field::Floats(numbers)) = self.get(name) { numbers } else { &[] }
+    }
+
+    pub fn bytes(&self, name: &str) -> Bytes {
+        if let Some(Field::Bytes(bytes)) = self.get(name) { bytes.clone() } else { Bytes::new() }
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8_lossy(&self.bytes(name)).into_owned()
+    }
+
+    pub fn tables(&self, name: &str) -> &[Table] {
+        if let Some(Field::Tables(tables)) = self.get(name) { tables } else { &[] }
+    }
+
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        if let Some(Field::Table(table)) = self.get(name) { Some(table) } else { None }
+    }
 }
 
 impl PartialEq for Table {

@@ -1,0 +1,104 @@
+//! What a file says that types and attributes do not.
+//!
+//! The importer compares each table with the one that the exporter would write, and keeps the
+//! fields that differ in an attribute. The exporter lays them over its own. So nothing is lost,
+//! whatever the field. A pass that changes a value's type must make a new op, without them.
+
+use tfmill_dialect_standard::Function;
+use tfmill_ir::{Attr, Dict, Name, Value, sym};
+
+use crate::export::operator::plain_field;
+use crate::flatbuffer::schema::{self, FieldDef, Kind, TableDef};
+use crate::flatbuffer::{Field, Table};
+
+/// On an op, a list with a dictionary for each result. On an argument, one dictionary.
+pub fn tensors() -> Name {
+    sym!("tfl.stored_tensor")
+}
+
+pub fn operator() -> Name {
+    sym!("tfl.stored_operator")
+}
+
+/// Whole tensors that a quantized kernel uses inside.
+pub fn intermediates() -> Name {
+    sym!("tfl.intermediates")
+}
+
+/// Marks a constant that stands for a tensor without a buffer.
+pub fn no_data() -> Name {
+    sym!("tfl.no_data")
+}
+
+pub fn of_value(value: Value) -> Option<Attr> {
+    match value.def() {
+        Some(op) => op.attr(tensors())?.as_array()?.get(value.index()).copied(),
+        None => Function::new(value.block()?.parent()?)?.arg_attr(value.index(), tensors()),
+    }
+}
+
+/// The fields of `found` that are not as `expected`. A unit stands for one that is absent.
+pub fn differences(found: &Table, expected: &Table, ignored: &[&str]) -> Dict {
+    let is_empty = |field: &&Field| match field {
+        Field::Table(table) => {
+            table.fields().is_empty() && table.def.name == "QuantizationParameters"
+        }
+        Field::Ints(numbers) => numbers.is_empty(),
+        Field::Bytes(bytes) => bytes.is_empty(),
+        _ => false,
+    };
+    let difference = |def: &FieldDef| {
+        let [found, expected] =
+            [found, expected].map(|table| table.get(def.name).filter(|field| !is_empty(field)));
+        let differs = found != expected && !ignored.contains(&def.name);
+        differs.then(|| (Name::new(def.name), found.map_or_else(Attr::unit, to_attr)))
+    };
+    Dict::new(found.def.fields.iter().filter_map(difference))
+}
+
+pub fn restore(table: &mut Table, differences: Option<Attr>) {
+    for (name, value) in differences.and_then(Attr::as_dict).unwrap_or_default().iter() {
+        if let Some(def) = table.def.field(&name) {
+            table.put(def, to_field(def, value));
+        }
+    }
+}
+
+pub fn to_attr(field: &Field) -> Attr {
+    match field {
+        Field::Int(number) => (*number).into(),
+        Field::Float(number) => (*number).into(),
+        Field::Ints(numbers) => Attr::array(numbers.iter().copied()),
+        Field::Floats(numbers) => Attr::array(numbers.iter().copied()),
+        Field::Bytes(bytes) => Attr::string(bytes),
+        Field::Weights(tensor) => Attr::string(tensor.bytes()),
+        Field::Table(table) => table_attr(table),
+        Field::Tables(tables) => Attr::array(tables.iter().map(table_attr)),
+    }
+}
+
+pub fn table_attr(table: &Table) -> Attr {
+    let fields = table.fields().iter().map(|(def, field)| (Name::new(def.name), to_attr(field)));
+    Dict::new(fields).with(sym!("_table"), Attr::string(table.def.name)).as_attr()
+}
+
+pub fn to_table(name: &str, fields: Attr) -> Option<Table> {
+    let mut table = Table::of(TableDef::named(name).filter(|_| fields.as_dict().is_some())?);
+    restore(&mut table, Some(fields));
+    Some(table)
+}
+
+fn to_field(def: &FieldDef, value: Attr) -> Option<Field> {
+    match def.kind {
+        Kind::Table(name) => to_table(name, value).map(Field::from),
+        Kind::Tables(name) => {
+            let tables = value.as_array()?.iter().map(|&item| to_table(name, item));
+            tables.collect::<Option<_>>().map(Field::Tables)
+        }
+        Kind::Union(union) => {
+            let name = value.as_dict()?.get(sym!("_table"))?.as_str()?;
+            schema::case_number(union, name).and(to_table(name, value)).map(Field::from)
+        }
+        _ => plain_field(def, value),
+    }
+}

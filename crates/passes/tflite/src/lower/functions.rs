@@ -1,0 +1,158 @@
+//! Elementwise functions, as formulas that neither overflow early nor lose small results.
+
+use std::f64::consts::{FRAC_2_SQRT_PI, LN_2};
+
+use tfmill_dialect_tensorflow::tf;
+use tfmill_ir::{OpKind, Type, Value};
+use tfmill_rewrite::RuleSet;
+
+use crate::build::Build;
+
+type Formula = fn(&Build<'_>, &[Value]) -> Value;
+
+/// Below this, a short series is closer than a difference of two numbers near 1.
+const SMALL: f64 = 0.03;
+
+static FOR_FLOATS: &[(OpKind, Formula)] = &[
+    (tf::Acos, |b, x| b.tf(tf::Atan2, &[cosine_of_arcsine(b, x[0]), x[0]])),
+    (tf::Acosh, |b, x| acosh(b, x[0])),
+    (tf::Asin, |b, x| b.tf(tf::Atan2, &[x[0], cosine_of_arcsine(b, x[0])])),
+    (tf::Asinh, |b, x| asinh(b, x[0])),
+    (tf::Atan, |b, x| b.tf(tf::Atan2, &[x[0], b.like(x[0], 1.0)])),
+    (tf::Atanh, |b, x| b.times(b.sub(log1p(b, x[0]), log1p(b, b.tf(tf::Neg, x))), 0.5)),
+    (tf::Cosh, |b, x| b.add(half_exp(b, x[0]), half_exp(b, b.tf(tf::Neg, x)))),
+    (tf::Erf, |b, x| erf(b, x[0])),
+    (tf::Erfc, |b, x| erfc(b, x[0])),
+    (tf::Expm1, |b, x| expm1(b, x[0])),
+    (tf::Log1p, |b, x| log1p(b, x[0])),
+    (tf::Rint, |b, x| b.tf(tf::Round, x)),
+    (tf::Sinh, |b, x| b.mul(b.tf(tf::Tanh, x), b.tf(tf::Cosh, x))),
+    (tf::Softplus, |b, x| softplus(b, x[0])),
+    (tf::Softsign, |b, x| b.div(x[0], b.plus(b.tf(tf::Abs, x), 1.0))),
+    (tf::Tan, |b, x| b.div(b.tf(tf::Sin, x), b.tf(tf::Cos, x))),
+    (tf::TruncateDiv, |b, x| truncate(b, b.div(x[0], x[1]))),
+    (tf::Xlog1py, |b, x| zero_where_zero(b, x[0], b.mul(x[0], log1p(b, x[1])))),
+];
+
+static FOR_INTEGERS: &[(OpKind, Formula)] = &[
+    (tf::Invert, |b, x| b.sub(b.like(x[0], -1.0), x[0])),
+    (tf::Relu, |b, x| b.tf(tf::Maximum, &[x[0], b.like(x[0], 0.0)])),
+    (tf::Rint, |_, x| x[0]),
+    (tf::Round, |_, x| x[0]),
+    (tf::Square, |b, x| b.mul(x[0], x[0])),
+    (tf::TruncateDiv, |b, x| b.tf(tf::Div, x)),
+];
+
+static FOR_LONG_INTEGERS: &[(OpKind, Formula)] = &[
+    (tf::Abs, |b, x| b.tf(tf::Maximum, &[x[0], b.tf(tf::Neg, x)])),
+    (tf::Sign, |b, x| b.tf(tf::ClipByValue, &[x[0], b.like(x[0], -1.0), b.like(x[0], 1.0)])),
+    (tf::SquaredDifference, |b, x| b.tf(tf::Square, &[b.sub(x[0], x[1])])),
+    (tf::AddN, |b, x| x[1..].iter().fold(x[0], |sum, &term| b.add(sum, term))),
+];
+
+static FOR_NUMBERS: &[(OpKind, Formula)] = &[
+    (tf::ClipByValue, |b, x| b.tf(tf::Maximum, &[b.tf(tf::Minimum, &[x[0], x[2]]), x[1]])),
+    (tf::Mod, remainder),
+    (tf::TruncateMod, remainder),
+];
+
+pub fn add_rules(mut rules: RuleSet<'_>) -> RuleSet<'_> {
+    let families: [(_, fn(Type) -> bool); 4] = [
+        (FOR_FLOATS, |element| element == Type::f32()),
+        (FOR_INTEGERS, |element| element == Type::i32() || element == Type::i64()),
+        (FOR_LONG_INTEGERS, |element| element == Type::i64()),
+        (FOR_NUMBERS, |element| element.is_float() || element.is_int()),
+    ];
+    for (formulas, takes) in families {
+        for &(kind, formula) in formulas {
+            rules = rules.with_closure(kind, 1, move |ed, op| {
+                takes(op.operand(0).ty().element()).then_some(())?;
+                let b = Build::before(ed, op);
+                b.replace(op, formula(&b, &op.operands().to_vec()))
+            });
+        }
+    }
+    rules
+}
+
+fn zero_where_zero(b: &Build<'_>, guard: Value, result: Value) -> Value {
+    let zero = b.like(guard, 0.0);
+    b.select(b.compare(tf::Equal, guard, zero), zero, result)
+}
+
+/// The coefficients come highest power first.
+fn polynomial(b: &Build<'_>, x: Value, coefficients: &[f64]) -> Value {
+    let highest = b.like(x, coefficients[0]);
+    coefficients[1..].iter().fold(highest, |sum, &next| b.plus(b.mul(x, sum), next))
+}
+
+/// `x * series(x)` near zero, and `elsewhere` otherwise.
+fn near_zero(b: &Build<'_>, x: Value, series: &[f64], elsewhere: Value) -> Value {
+    let is_small = b.compare(tf::Less, b.tf(tf::Abs, &[x]), b.like(x, SMALL));
+    b.select(is_small, b.mul(x, polynomial(b, x, series)), elsewhere)
+}
+
+fn log1p(b: &Build<'_>, x: Value) -> Value {
+    near_zero(b, x, &[1.0 / 3.0, -0.5, 1.0], b.tf(tf::Log, &[b.plus(x, 1.0)]))
+}
+
+fn expm1(b: &Build<'_>, x: Value) -> Value {
+    near_zero(b, x, &[1.0 / 6.0, 0.5, 1.0], b.plus(b.tf(tf::Exp, &[x]), -1.0))
+}
+
+fn half_exp(b: &Build<'_>, x: Value) -> Value {
+    b.tf(tf::Exp, &[b.plus(x, -LN_2)])
+}
+
+fn cosine_of_arcsine(b: &Build<'_>, x: Value) -> Value {
+    b.tf(tf::Sqrt, &[b.mul(b.sub(b.like(x, 1.0), x), b.plus(x, 1.0))])
+}
+
+fn acosh(b: &Build<'_>, x: Value) -> Value {
+    let root = |offset| b.tf(tf::Sqrt, &[b.plus(x, offset)]);
+    b.tf(tf::Log, &[b.add(x, b.mul(root(1.0), root(-1.0)))])
+}
+
+fn asinh(b: &Build<'_>, x: Value) -> Value {
+    let size = b.tf(tf::Abs, &[x]);
+    // Far from zero the root is just the size, whose square could overflow.
+    let capped = b.tf(tf::Minimum, &[size, b.like(x, 1e6)]);
+    let root = b.tf(tf::Maximum, &[b.tf(tf::Sqrt, &[b.plus(b.mul(capped, capped), 1.0)]), size]);
+    let far = b.mul(b.tf(tf::Sign, &[x]), b.tf(tf::Log, &[b.add(size, root)]));
+    near_zero(b, x, &[-1.0 / 6.0, 0.0, 1.0], far)
+}
+
+fn softplus(b: &Build<'_>, x: Value) -> Value {
+    let decay = b.tf(tf::Exp, &[b.tf(tf::Neg, &[b.tf(tf::Abs, &[x])])]);
+    b.add(b.tf(tf::Relu, &[x]), log1p(b, decay))
+}
+
+/// `erfc(|x|)`, within 1.5e-7, by formula 7.1.26 of Abramowitz and Stegun.
+fn erfc_of_size(b: &Build<'_>, x: Value) -> Value {
+    const TERMS: [f64; 5] =
+        [1.061_405_429, -1.453_152_027, 1.421_413_741, -0.284_496_736, 0.254_829_592];
+    let t = b.div(b.like(x, 1.0), b.plus(b.times(b.tf(tf::Abs, &[x]), 0.327_591_1), 1.0));
+    let decay = b.tf(tf::Exp, &[b.tf(tf::Neg, &[b.mul(x, x)])]);
+    b.mul(b.mul(t, polynomial(b, t, &TERMS)), decay)
+}
+
+fn erf(b: &Build<'_>, x: Value) -> Value {
+    let far = b.mul(b.tf(tf::Sign, &[x]), b.sub(b.like(x, 1.0), erfc_of_size(b, x)));
+    near_zero(b, x, &[-FRAC_2_SQRT_PI / 3.0, 0.0, FRAC_2_SQRT_PI], far)
+}
+
+fn erfc(b: &Build<'_>, x: Value) -> Value {
+    let tail = erfc_of_size(b, x);
+    b.select(b.compare(tf::Less, x, b.like(x, 0.0)), b.sub(b.like(x, 2.0), tail), tail)
+}
+
+fn truncate(b: &Build<'_>, x: Value) -> Value {
+    let is_negative = b.compare(tf::Less, x, b.like(x, 0.0));
+    b.select(is_negative, b.tf(tf::Ceil, &[x]), b.tf(tf::Floor, &[x]))
+}
+
+/// Has the sign of the dividend.
+fn remainder(b: &Build<'_>, x: &[Value]) -> Value {
+    let sizes = [x[0], x[1]].map(|value| b.tf(tf::Abs, &[value]));
+    b.mul(b.tf(tf::Sign, &x[..1]), b.tf(tf::FloorMod, &sizes))
+}

@@ -1,0 +1,59 @@
+//! Rewrites `tf` ops that have no builtin, or whose builtin computes something else, with ops that
+//! have one. Each file takes a family of ops, with dynamic sizes wherever it can.
+//!
+//! ```text
+//! tf.Softsign(x)                 =>  x / (1 + abs(x))
+//! tf.Einsum(x, w) "bti,io->bto"  =>  tf.BatchMatMulV2(x, w)
+//! ```
+//!
+//! Some rules undo canonical forms, so `-canonicalize` must not run between this and legalization.
+
+mod branches;
+mod complex;
+mod einsum;
+mod elements;
+mod functions;
+mod gelu;
+mod indexing;
+mod spatial;
+
+use tfmill_dialect_tensorflow::tf;
+use tfmill_ir::{Op, OpKind, Result, Rule};
+use tfmill_passes_lowering::lower_tf::{arithmetic, arrays, neural, quantization};
+use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
+
+pub const PASS: Pass = Pass::on_module(
+    "mill-lower-to-builtins",
+    "Rewrites tf ops that TensorFlow Lite lacks with ops that it has.",
+    run,
+);
+
+/// The ops whose general lowerings suit the runtime too.
+#[rustfmt::skip]
+const SHARED: &[OpKind] = &[
+    tf::DivNoNan, tf::DynamicStitch, tf::Empty, tf::FakeQuantWithMinMaxArgs,
+    tf::FakeQuantWithMinMaxVars, tf::Inv, tf::InvertPermutation, tf::IsFinite, tf::IsInf, tf::IsNan,
+    tf::L2Loss, tf::Lgamma, tf::MatrixBandPart, tf::MulNoNan, tf::ParallelDynamicStitch, tf::Selu,
+    tf::Size, tf::SoftmaxCrossEntropyWithLogits, tf::SparseSoftmaxCrossEntropyWithLogits,
+    tf::Xdivy, tf::Xlogy,
+];
+
+fn shared_rules() -> Vec<Rule> {
+    let all = [arithmetic::RULES, arrays::RULES, neural::RULES, quantization::RULES].concat();
+    all.into_iter().filter(|rule| rule.root.is_some_and(|root| SHARED.contains(&root))).collect()
+}
+
+fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
+    branches::lower_cases(cx, module);
+    // A function that has a builtin must be recognized before its parts are taken apart.
+    apply_greedily(cx, module, &RuleSet::new().with(gelu::RULES), Greedy::BOTTOM_UP);
+    let rules = functions::add_rules(elements::add_rules(RuleSet::new()))
+        .with(branches::RULES)
+        .with(complex::RULES)
+        .with(einsum::RULES)
+        .with(indexing::RULES)
+        .with(spatial::RULES)
+        .with(&shared_rules());
+    apply_greedily(cx, module, &rules, Greedy::TOP_DOWN);
+    Ok(())
+}

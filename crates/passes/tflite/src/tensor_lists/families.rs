@@ -1,0 +1,141 @@
+//! Groups the values that stand for the same list, and finds what its elements look like.
+
+use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::{tf, types};
+use tfmill_ir::{Attr, DYNAMIC, HashMap, Op, Type, Value, sym};
+
+/// What holds for every value of one family.
+#[derive(Default)]
+struct Facts {
+    items: Vec<Type>,
+    /// One for each op that sets the length.
+    lengths: Vec<i64>,
+    is_written: bool,
+    is_read: bool,
+    /// Stacking proves that all items have one shape.
+    is_stacked: bool,
+    has_unknown_op: bool,
+}
+
+/// The type of the tensor that can stand for each list. Lists that none can stand for are left out.
+pub fn dense_types(module: Op) -> Vec<(Value, Type)> {
+    let mut families = Families::default();
+    let mut lists = Vec::new();
+    for op in module.walk() {
+        let arguments = Function::new(op).into_iter().flat_map(Function::arguments);
+        lists.extend(op.results().chain(arguments).filter(|&value| is_list(value)));
+        families.connect(op);
+    }
+    let mut facts: HashMap<Value, Facts> = HashMap::default();
+    for op in module.walk() {
+        for list in op.operands().chain(op.results()).filter(|&value| is_list(value)) {
+            facts.entry(families.root(list)).or_default().learn(op, list);
+        }
+    }
+    let dense = |list: Value| Some((list, facts.get(&families.root(list))?.dense_type()?));
+    lists.into_iter().filter_map(dense).collect()
+}
+
+fn is_list(value: Value) -> bool {
+    types::is_variant(value.ty())
+}
+
+#[derive(Default)]
+struct Families {
+    parents: HashMap<Value, Value>,
+}
+
+impl Families {
+    fn root(&mut self, value: Value) -> Value {
+        let mut root = value;
+        while let Some(&parent) = self.parents.get(&root) {
+            root = parent;
+        }
+        if root != value {
+            self.parents.insert(value, root);
+        }
+        root
+    }
+
+    fn join(&mut self, left: impl Iterator<Item = Value>, right: impl Iterator<Item = Value>) {
+        for (a, b) in left.zip(right).filter(|&(a, b)| is_list(a) && is_list(b)) {
+            let (a, b) = (self.root(a), self.root(b));
+            if a != b {
+                self.parents.insert(b, a);
+            }
+        }
+    }
+
+    fn connect(&mut self, op: Op) {
+        let (callees, skipped) = match op.kind() {
+            tf::While => (vec![op.attr(sym!("cond")), op.attr(sym!("body"))], 0),
+            tf::If => (vec![op.attr(sym!("then_branch")), op.attr(sym!("else_branch"))], 1),
+            tf::Case => {
+                let branches =
+                    op.attr(sym!("branches")).and_then(Attr::as_array).unwrap_or_default();
+                (branches.iter().copied().map(Some).collect(), 1)
+            }
+            _ => (Vec::new(), 0),
+        };
+        if skipped == 0 {
+            self.join(op.operands(), op.results());
+        }
+        for callee in callees.into_iter().filter_map(|symbol| Function::new(op.resolve(symbol?)?)) {
+            self.join(op.operands().skip(skipped), callee.arguments());
+            callee.returns().for_each(|end| self.join(op.results(), end.operands()));
+        }
+    }
+}
+
+impl Facts {
+    fn learn(&mut self, op: Op, list: Value) {
+        self.items.extend(types::only_subtype(list.ty()));
+        let count = |value: Value| value.constant_tensor().and_then(|count| count.single_int());
+        match op.kind() {
+            tf::TensorListReserve => self.lengths.push(count(op.operand(1)).unwrap_or(DYNAMIC)),
+            tf::TensorListFromTensor => {
+                let stacked = op.operand(0).ty();
+                self.lengths.push(stacked.dim(0).unwrap_or(DYNAMIC));
+                self.items.push(Type::shaped(
+                    stacked.shape().and_then(|shape| shape.get(1..)),
+                    stacked.element(),
+                ));
+            }
+            tf::TensorListSetItem => {
+                self.is_written = true;
+                self.items.push(op.operand(2).ty());
+                self.lengths
+                    .extend(op.flag(sym!("resize_if_index_out_of_bounds")).then_some(DYNAMIC));
+            }
+            tf::TensorListPushBack => {
+                self.is_written = true;
+                self.items.push(op.operand(1).ty());
+                self.lengths.push(DYNAMIC);
+            }
+            tf::EmptyTensorList | tf::TensorListResize => self.lengths.push(DYNAMIC),
+            tf::TensorListGetItem | tf::TensorListGather => self.is_read = true,
+            tf::TensorListStack => self.is_stacked = true,
+            tf::TensorListLength | tf::While | tf::If | tf::Case | tf::Identity | tf::IdentityN => {
+            }
+            _ => {
+                self.has_unknown_op |=
+                    !op.parent().and_then(Function::new).is_some_and(|function| {
+                        function.returns().any(|end| end == op) && !function.is_public()
+                    })
+            }
+        }
+    }
+
+    fn dense_type(&self) -> Option<Type> {
+        let (&first, rest) = self.items.split_first()?;
+        let item = rest.iter().try_fold(first, |known, &next| types::merge(known, next, false))?;
+        let may_be_ragged =
+            item.static_shape().is_none() && self.is_written && self.is_read && !self.is_stacked;
+        (!self.has_unknown_op && !may_be_ragged && item.element().bit_width().is_some())
+            .then_some(())?;
+        let length = *self.lengths.first()?;
+        let length =
+            if self.lengths.iter().all(|&other| other == length) { length } else { DYNAMIC };
+        Some(item.with_shape(&[&[length.max(DYNAMIC)], item.shape()?].concat()))
+    }
+}

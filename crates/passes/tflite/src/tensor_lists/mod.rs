@@ -1,0 +1,112 @@
+//! Turns each tensor list into one tensor with a leading axis, through loops and conditionals.
+//!
+//! ```text
+//! tf.TensorListSetItem(list, i, x)  =>  tf.XlaDynamicUpdateSlice(list, x[None], [i, 0, ...])
+//! ```
+//!
+//! Sizes need not be known. An item's unknown size starts as 1, and each write first pads the
+//! tensor to fit. Lists whose items may differ in shape stay as they are.
+
+mod families;
+
+use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::tf;
+use tfmill_ir::{DYNAMIC, Editor, HashSet, Op, Result, Type, Value, sym};
+use tfmill_rewrite::{Pass, PassContext};
+
+use crate::build::Build;
+
+pub const PASS: Pass = Pass::on_module(
+    "mill-dense-tensor-lists",
+    "Turns tensor lists into tensors, also where their sizes are dynamic.",
+    run,
+);
+
+fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
+    let lists = families::dense_types(module);
+    let is_dense: HashSet<Value> = lists.iter().map(|&(list, _)| list).collect();
+    let touches_list =
+        |op: &Op| op.operands().chain(op.results()).any(|value| is_dense.contains(&value));
+    let ops: Vec<Op> = module.walk().filter(touches_list).collect();
+    lists.into_iter().for_each(|(list, ty)| cx.set_type(list, ty));
+    for op in ops {
+        lower(cx, op);
+    }
+    for function in Function::all_in(module).filter(|function| function.entry().is_some()) {
+        function.sync_signature(cx);
+    }
+    Ok(())
+}
+
+fn lower(ed: &mut Editor, op: Op) -> Option<()> {
+    let b = Build::before(ed, op);
+    let value = match (op.kind(), &op.operands().to_vec()[..]) {
+        (tf::TensorListFromTensor | tf::TensorListStack, &[x, _]) => x,
+        (tf::TensorListReserve, &[_, length]) => zeros(&b, op, length),
+        (tf::EmptyTensorList, _) => zeros(&b, op, b.int(0)),
+        (tf::TensorListLength, &[list]) => b.size(list, 0),
+        (tf::TensorListGetItem | tf::TensorListGather, &[list, index, _]) => {
+            b.gather(list, index, 0)
+        }
+        (tf::TensorListSetItem, &[list, index, item]) => {
+            set_item(&b, list, index, item, op.flag(sym!("resize_if_index_out_of_bounds")))
+        }
+        (tf::TensorListPushBack, &[list, item]) => set_item(&b, list, b.size(list, 0), item, true),
+        (tf::TensorListResize, &[list, length]) => {
+            let longer = padded(&b, list, &[missing(&b, list, length)]);
+            b.typed(b.op(tf::GatherV2, &[longer, b.range(length), b.int(0)]), op.ty())
+        }
+        _ => return None,
+    };
+    // A loop's types must not get sharper on the way in than they are on the way round.
+    b.replace_with(op, b.op(tf::Identity, &[value]))
+}
+
+/// `maker` has the shape of an item as its first operand, in which sizes may be -1.
+fn zeros(b: &Build<'_>, maker: Op, length: Value) -> Value {
+    let (ty, given) = (maker.ty(), b.cast(maker.operand(0), Type::i32()));
+    let size = |(axis, &size): (i64, &i64)| match size {
+        DYNAMIC if given.ty().rank() == Some(1) => {
+            let stated = b.folded(b.gather(given, b.int(axis), 0));
+            b.folded(b.tf(tf::Abs, &[stated]))
+        }
+        DYNAMIC => b.int(1),
+        size => b.int(size),
+    };
+    let item_sizes = (0..).zip(&ty.shape().unwrap_or_default()[1..]).map(size);
+    let shape = b.vector(&[length].into_iter().chain(item_sizes).collect::<Vec<_>>());
+    b.typed(b.op(tf::Fill, &[shape, b.splat(&[], ty.element(), 0.0)]), ty)
+}
+
+/// How many items the list lacks to have this length.
+fn missing(b: &Build<'_>, list: Value, length: Value) -> Value {
+    b.tf(tf::Maximum, &[b.sub(length, b.size(list, 0)), b.int(0)])
+}
+
+/// With zeros after the end of each of the first axes.
+fn padded(b: &Build<'_>, list: Value, amounts: &[Value]) -> Value {
+    let (zero, rank) = (b.int(0), list.ty().rank().unwrap_or(0));
+    let pairs = (0..rank).flat_map(|axis| [zero, amounts.get(axis).copied().unwrap_or(zero)]);
+    let paddings = b.reshape(b.vector(&pairs.collect::<Vec<_>>()), &[rank as i64, 2]);
+    b.typed(b.op(tf::Pad, &[list, paddings]), list.ty())
+}
+
+fn set_item(b: &Build<'_>, mut list: Value, index: Value, item: Value, may_grow: bool) -> Value {
+    let shape = list.ty().shape().unwrap_or_default();
+    let zero = b.int(0);
+    let amount = |axis: usize| match axis {
+        0 if may_grow => missing(b, list, b.plus(index, 1.0)),
+        _ if axis == 0 || shape[axis] != DYNAMIC => zero,
+        _ => b.sub(b.size(item, axis - 1), b.size(list, axis)),
+    };
+    let amounts: Vec<Value> = (0..shape.len()).map(amount).collect();
+    if amounts.iter().any(|&amount| amount != zero) {
+        list = padded(b, list, &amounts);
+    }
+    let mut start = vec![zero; shape.len()];
+    start[0] = index;
+    b.typed(
+        b.op(tf::XlaDynamicUpdateSlice, &[list, b.expand_dims(item, 0), b.vector(&start)]),
+        list.ty(),
+    )
+}
