@@ -20,6 +20,7 @@ pub static PASSES: &[Pass] = &[
     prepare_tf::PASS,
     runtime_verify::PASS,
     single_precision::PASS,
+    state::forward_variables::PASS,
     state::insert_call_once::PASS,
     state::legalize_hashtables::PASS,
     state::legalize_variables::PASS,

@@ -64,6 +64,7 @@ fn settle_state(model: &Model) -> Result {
         "tf-saved-model-freeze-global-tensors allow-mutable-tensors=true",
         "mill-unfreeze-variables",
         "tf-saved-model-asset-sinking",
+        "mill-forward-variables",
         "canonicalize",
     ])?;
     let read = |name: &str| {

@@ -30,6 +30,7 @@ pub(crate) enum Content {
     GraphDef(GraphDef),
     /// In UTF-8.
     Mlir(Bytes, Folder),
+    Tflite(Bytes),
 }
 
 impl Input {
