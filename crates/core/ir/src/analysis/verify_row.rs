@@ -18,10 +18,11 @@ pub(super) fn verify_row(op: Op, info: &OpInfo) -> Result {
     successor_count(op, info)?;
     operand_count(op, info)?;
     parent(op, info)?;
-    verify_blocks(op, info)?;
+    block_traits(op, info)?;
     attributes(op, info)?;
     values(op, "operand", &info.operands, op.operands(), Op::operand_group)?;
-    values(op, "result", &info.results, op.results(), Op::result_group)
+    values(op, "result", &info.results, op.results(), Op::result_group)?;
+    region_sizes(op, info)
 }
 
 /// The fixed number of values, and whether there may be more.
@@ -84,7 +85,26 @@ fn parent(op: Op, info: &OpInfo) -> Result {
     Err(op.error(format_args!("expects parent op {choice}'{}'", names.join(", "))))
 }
 
+/// The part of a row that depends on what the op's regions hold.
 pub(super) fn verify_blocks(op: Op, info: &OpInfo) -> Result {
+    block_traits(op, info)?;
+    region_sizes(op, info)
+}
+
+fn region_sizes(op: Op, info: &OpInfo) -> Result {
+    for (index, region) in op.regions().enumerate() {
+        let Some(spec) = info.regions.get(index).or(info.regions.last()) else { continue };
+        ensure!(
+            op,
+            !spec.has_one_block || region.only_block().is_some(),
+            "region #{index} ('{}') failed to verify constraint: region with 1 blocks",
+            spec.name
+        );
+    }
+    Ok(())
+}
+
+fn block_traits(op: Op, info: &OpInfo) -> Result {
     for (index, region) in op.regions().enumerate() {
         if info.traits.contains(Traits::SINGLE_BLOCK) && !region.is_empty() {
             let Some(block) = region.only_block() else {
@@ -97,13 +117,6 @@ pub(super) fn verify_blocks(op: Op, info: &OpInfo) -> Result {
             ensure!(op, op.region_count() == 1, "region #{index} should have no arguments");
             return Err(op.error("region should have no arguments"));
         }
-        let Some(spec) = info.regions.get(index).or(info.regions.last()) else { continue };
-        ensure!(
-            op,
-            !spec.has_one_block || region.only_block().is_some(),
-            "region #{index} ('{}') failed to verify constraint: region with 1 blocks",
-            spec.name
-        );
     }
     Ok(())
 }

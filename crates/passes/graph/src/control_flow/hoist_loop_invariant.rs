@@ -1,11 +1,11 @@
 //! Moves ops that give the same value on every round out of `tf.WhileRegion` loops.
 //!
 //! A `"tf.Mul"(%a, %b)` in a loop's body, of values from outside, moves to just before the loop.
-//! TensorFlow's pass also takes from the condition, and moves reads of variables that the function
-//! never writes; MLIR's general pass does neither.
+//! TensorFlow's pass also moves reads of variables that the function never writes; MLIR's
+//! general pass does not.
 
 use tfmill_dialect_tensorflow::{tf, types};
-use tfmill_ir::{Attr, Editor, HashSet, Op, Region, Result, Traits, Value, sym};
+use tfmill_ir::{Attr, Editor, HashSet, Op, Result, Traits, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
 
 pub const PASS: Pass = Pass::on_functions(
@@ -20,7 +20,7 @@ pub const GENERAL: Pass = Pass::on_any_op(
     |cx, root| {
         let is_pure =
             |op: Op| op.walk().all(|op| op.has(Traits::SPECULATABLE)) && op.has_no_effects();
-        loops_in(root).for_each(|op| hoist(cx, op, op.region(1), &is_pure));
+        loops_in(root).for_each(|op| hoist(cx, op, &is_pure));
         Ok(())
     },
 );
@@ -55,12 +55,13 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         _ => op.info().is_registered() && op.has_no_effects(),
     };
     for op in loops_in(function) {
-        op.regions().for_each(|region| hoist(cx, op, region, &may_move));
+        hoist(cx, op, &may_move);
     }
     Ok(())
 }
 
-fn hoist(ed: &mut Editor, repeat: Op, region: Region, may_move: &dyn Fn(Op) -> bool) {
+fn hoist(ed: &mut Editor, repeat: Op, may_move: &dyn Fn(Op) -> bool) {
+    let region = repeat.region(1);
     for op in region.ops().filter(|op| !op.has(Traits::TERMINATOR)) {
         let is_fixed =
             |value: Value| !region.defines(value) || op.regions().any(|own| own.defines(value));

@@ -5,7 +5,7 @@
 
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Editor, Op, Result, Value, sym};
-use tfmill_rewrite::{Pass, PassContext};
+use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
 pub const PASS: Pass = Pass::on_functions(
     "tf-remove-unused-while-results",
@@ -14,6 +14,12 @@ pub const PASS: Pass = Pass::on_functions(
 );
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
+    apply_greedily(
+        cx,
+        function,
+        &RuleSet::new().with_canonical(|kind| kind == tf::WhileRegion),
+        Greedy::BOTTOM_UP,
+    );
     for op in function.walk_post_order().filter(|op| op.is(tf::WhileRegion)) {
         prune(cx, op);
     }

@@ -55,7 +55,7 @@ fn permutation_of(op: Op) -> Option<Vec<i64>> {
 
 /// The value that this transpose and the one before it leave unchanged.
 fn undone(op: Op) -> Option<Value> {
-    let inner = op.operand(0).def()?;
+    let inner = op.operand(0).def().filter(|inner| inner.block() == op.block())?;
     (inverse(&permutation_of(inner)?) == permutation_of(op)? && inner.operand(0).ty() == op.ty())
         .then(|| inner.operand(0))
 }
@@ -72,6 +72,15 @@ fn is_element_wise(op: Op) -> bool {
     !op.is_erased() && op.info().has_tag("layout_agnostic")
 }
 
+/// Moves a constant that is in or under `op`'s block to the top of it.
+fn make_available(ed: &mut Editor, constant: Value, op: Op) {
+    if let Some((def, block)) =
+        constant.def().zip(op.block()).filter(|(def, block)| block.ancestor_of(*def).is_some())
+    {
+        ed.move_op(def, Point::start(block));
+    }
+}
+
 /// Moves the transposes of `op`'s result to its operands.
 fn lift(ed: &mut Editor, op: Op, pending: &mut Vec<Op>) -> Option<()> {
     is_element_wise(op).then_some(())?;
@@ -82,11 +91,7 @@ fn lift(ed: &mut Editor, op: Op, pending: &mut Vec<Op>) -> Option<()> {
     op.operands().types().all(|ty| ty.rank() == Some(order.len())).then_some(())?;
 
     let constant = model.operand(1);
-    if let Some((def, block)) =
-        constant.def().zip(op.block()).filter(|(def, block)| block.ancestor_of(*def).is_some())
-    {
-        ed.move_op(def, Point::start(block));
-    }
+    make_available(ed, constant, op);
     for transpose in op.users().collect::<Vec<_>>() {
         ed.set_type(op.result(0), transpose.ty());
         ed.replace_op(transpose, op.results());
@@ -110,6 +115,7 @@ fn sink(ed: &mut Editor, op: Op, folds: bool, pending: &mut Vec<Op>) -> Option<(
     let keeps_axes = is_element_wise(op) || absorb(ed.before(op), op, &order)?;
 
     let constant = model.operand(1);
+    make_available(ed, constant, op);
     for operand in op.operand_uses().take(count) {
         let transpose = operand.value().def()?;
         ed.set_use(operand, transpose.operand(0));

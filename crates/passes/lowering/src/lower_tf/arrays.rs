@@ -84,8 +84,9 @@ fn scatter_nd(ed: &mut Editor, op: Op) -> Option<()> {
 
 /// `TensorScatterUpdate` by masking, for static shapes, distinct indices and finite values.
 pub(super) fn overwrite(b: &Builder<'_>, tensor: Value, indices: Value, updates: Value) -> Value {
+    let ones = b.splat(updates.ty(), 1.0);
     let zeros = b.splat(tensor.ty(), 0.0);
-    let is_written = scatter_add(b, zeros, indices, b.splat(updates.ty(), 1.0));
+    let is_written = scatter_add(b, zeros, indices, ones);
     let kept = b.mul(b.sub(b.scalar(tensor.ty(), 1.0), is_written), tensor);
     b.add(kept, scatter_add(b, zeros, indices, updates))
 }
