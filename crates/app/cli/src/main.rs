@@ -6,6 +6,7 @@ mod inspect;
 mod opt;
 mod passes;
 mod selection;
+mod tf_translate;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -57,6 +58,9 @@ fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
     let tool = Path::new(program).file_stem().and_then(|name| name.to_str()).unwrap_or_default();
     if OPT_TOOLS.contains(&tool) {
         return opt::run(arguments);
+    }
+    if tool == "tf-mlir-translate" {
+        return tf_translate::run(arguments);
     }
     let Some((command, arguments)) = arguments.split_first() else {
         return Err(Failure::usage(USAGE));

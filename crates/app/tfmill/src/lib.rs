@@ -8,6 +8,7 @@
 //! Only the documented items of this crate are stable. The `tfmill-*` crates behind it are not.
 
 mod convert;
+mod cut;
 mod error;
 mod input;
 mod inspect;
@@ -27,7 +28,7 @@ pub use tfmill_model_tflite::Release;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::input::Input;
-    pub use crate::model::import;
+    pub use crate::model::{import, import_unverified};
     pub use crate::output::write_output;
     pub use crate::registry::{PASSES, register_dialects};
 }

@@ -47,6 +47,10 @@ pub fn import(input: Input, selection: &Selection) -> Result<Op> {
     Ok(Model::import_for(Purpose::Compiling, input, selection)?.module)
 }
 
+pub fn import_unverified(input: Input, selection: &Selection) -> Result<Op> {
+    Ok(Model::import_for(Purpose::Describing, input, selection)?.module)
+}
+
 impl Model {
     /// Reads, imports and verifies a model. `-` is standard input.
     pub fn load(path: &Path, selection: &Selection) -> Result<Self> {
@@ -76,7 +80,7 @@ impl Model {
         Ok(Self { name: name.clone(), ..checked.map_err(|error| error.in_file(&name))? })
     }
 
-    fn new(format: Format, module: Op) -> Self {
+    pub(crate) fn new(format: Format, module: Op) -> Self {
         Self {
             name: String::new(),
             format,

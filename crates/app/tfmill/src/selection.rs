@@ -1,12 +1,14 @@
 //! Which part of a model to use: `--tags`, `--signature`, `--input` and `--output`.
 
+use std::collections::BTreeSet;
+
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::{Interface, saved_model, types};
 use tfmill_ir::{Attr, Editor, Name, Visibility, sym};
 pub use tfmill_model_tensorflow::Feed;
 
 use crate::error::{bail, list};
-use crate::{Error, Model, Result};
+use crate::{Error, Model, Result, cut};
 
 pub(crate) const DEFAULT_SIGNATURE: &str = "serving_default";
 
@@ -36,17 +38,27 @@ impl Selection {
 
     /// Orders the inputs and outputs of each signature that has those named, and fixes shapes.
     pub(crate) fn arrange_ends(&self, model: &Model) -> Result {
-        let interfaces: Vec<Interface> = model.signatures().map(Interface::of).collect();
+        let interfaces = || Vec::from_iter(model.signatures().map(Interface::of));
         let inputs: Vec<String> = self.inputs.iter().map(|feed| feed.name.clone()).collect();
-        check_names("input", &inputs, interfaces.iter().flat_map(|interface| &interface.inputs))?;
-        check_names(
+        let inner_inputs = inner_names(
+            model,
+            "input",
+            &inputs,
+            interfaces().into_iter().flat_map(|interface| interface.inputs),
+        )?;
+        let inner_outputs = inner_names(
+            model,
             "output",
             &self.outputs,
-            interfaces.iter().flat_map(|interface| &interface.outputs),
+            interfaces().into_iter().flat_map(|interface| interface.outputs),
         )?;
+        let is_cut = !(inner_inputs.is_empty() && inner_outputs.is_empty());
+        if is_cut {
+            cut::add_ends(model, &inner_inputs, &inner_outputs)?;
+        }
 
         let ed = &mut Editor::new();
-        for (function, interface) in model.signatures().zip(&interfaces) {
+        for (function, interface) in model.signatures().zip(&interfaces()) {
             for feed in &self.inputs {
                 if let (Some(index), Some(shape)) =
                     (position(&interface.inputs, &feed.name), &feed.shape)
@@ -56,6 +68,9 @@ impl Selection {
             }
             order_inputs(ed, function, positions(&interface.inputs, &inputs));
             keep_outputs(ed, function, &positions(&interface.outputs, &self.outputs));
+            if is_cut {
+                cut::drop_the_rest(function, positions(&interface.inputs, &inputs).len());
+            }
         }
         Ok(())
     }
@@ -101,15 +116,29 @@ fn positions(names: &[String], wanted: &[String]) -> Vec<usize> {
     wanted.iter().filter_map(|name| position(names, name)).collect()
 }
 
-fn check_names<'a>(
+/// Those of `wanted` that are not among the signatures' `ends`. They must be nodes.
+fn inner_names<'a>(
+    model: &Model,
     what: &str,
-    wanted: &[String],
-    known: impl Iterator<Item = &'a String>,
-) -> Result {
-    let known = Vec::from_iter(known.cloned().collect::<std::collections::BTreeSet<_>>());
-    match wanted.iter().find(|name| position(&known, name).is_none()) {
-        Some(name) => Err(Error::unknown_name(what, name, &known)),
-        None => Ok(()),
+    wanted: &'a [String],
+    ends: impl Iterator<Item = String>,
+) -> Result<Vec<&'a str>> {
+    let ends = Vec::from_iter(ends.collect::<BTreeSet<_>>());
+    let inner: Vec<&str> =
+        wanted.iter().map(String::as_str).filter(|name| position(&ends, name).is_none()).collect();
+    if inner.is_empty() {
+        return Ok(inner);
+    }
+    let nodes: BTreeSet<&str> = model.module.walk().filter_map(cut::node_name).collect();
+    match inner.iter().find(|name| !nodes.contains(cut::split_tensor_name(name).0)) {
+        // Only the names of nodes tend to have slashes.
+        Some(name) if name.contains('/') => {
+            let known: Vec<String> =
+                ends.into_iter().chain(nodes.into_iter().map(str::to_owned)).collect();
+            Err(Error::unknown_name(what, name, &known))
+        }
+        Some(name) => Err(Error::unknown_name(what, name, &ends)),
+        None => Ok(inner),
     }
 }
 

@@ -12,7 +12,7 @@ pub use error::{Error, Result};
 pub use export::{
     ExportedModel, FaithfulOptions, export_faithful_graph, export_frozen_graph, export_saved_model,
 };
-pub use import::{Feed, GraphOptions, import_graph};
+pub use import::{Feed, GraphOptions, TranslateOptions, TypedFeed, import_graph, translate_graph};
 pub use saved_model::{ImportedModel, SavedModelOptions, import_saved_model};
 
 /// What marks a tensor attribute that holds a `TensorProto` as text.

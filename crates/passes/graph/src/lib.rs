@@ -1,10 +1,13 @@
 //! Passes over TensorFlow graphs.
 
+mod arrange_as_library;
 mod assets;
 mod control_flow;
 mod decompose_optionals;
 mod drop_identities;
 mod executor;
+mod fold_batch_norms;
+mod handle_flow;
 mod layout;
 mod materialize_passthrough_op;
 mod optimize;
@@ -30,8 +33,12 @@ pub static PASSES: &[Pass] = &[
     assets::text_file_to_import::PASS,
     assets::text_file_to_import::SAVED_MODEL_TEST_PASS,
     assets::text_file_to_import::TEST_PASS,
+    arrange_as_library::PASS,
     control_flow::drop_while_shape_invariant::IN_CLUSTERS,
     control_flow::drop_while_shape_invariant::PASS,
+    control_flow::functionalize::KEEPING_GRAPHS,
+    control_flow::functionalize::PASS,
+    control_flow::functionalize::UPSTREAM,
     control_flow::guarantee_all_funcs_one_use::PASS,
     control_flow::hoist_loop_invariant::GENERAL,
     control_flow::hoist_loop_invariant::PASS,
@@ -55,6 +62,7 @@ pub static PASSES: &[Pass] = &[
     layout::PIPELINE,
     layout::assignment::PASS,
     layout::move_transposes::PASS,
+    fold_batch_norms::PASS,
     materialize_passthrough_op::PASS,
     optimize::PASS,
     print::PASS,

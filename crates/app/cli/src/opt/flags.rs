@@ -104,15 +104,7 @@ impl Flags {
         rest: &mut std::slice::Iter<'_, OsString>,
     ) -> Result<(), Failure> {
         if let Some(switch) = self.switch(name) {
-            *switch = match value {
-                None | Some("1" | "true" | "True" | "TRUE") => true,
-                Some("0" | "false" | "False" | "FALSE") => false,
-                Some(other) => {
-                    return Err(Failure::usage(format_args!(
-                        "-{name} takes true or false, not {other:?}"
-                    )));
-                }
-            };
+            *switch = parse_switch(name, value)?;
             return Ok(());
         }
         let mut required = || {
@@ -160,5 +152,16 @@ impl Flags {
             "list-passes" => &mut self.list_passes,
             _ => return None,
         })
+    }
+}
+
+/// The value of `-name` or `-name=value`.
+pub fn parse_switch(name: &str, value: Option<&str>) -> Result<bool, Failure> {
+    match value {
+        None | Some("1" | "true" | "True" | "TRUE") => Ok(true),
+        Some("0" | "false" | "False" | "FALSE") => Ok(false),
+        Some(other) => {
+            Err(Failure::usage(format_args!("-{name} takes true or false, not {other:?}")))
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 mod expected;
 mod flags;
-mod report;
+pub mod report;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -16,6 +16,7 @@ use tfmill_syntax::{ParseOptions, parse_module, print_op};
 
 use crate::exit::{self, Failure};
 use flags::Flags;
+pub use flags::parse_switch;
 
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let start = Instant::now();
@@ -129,7 +130,7 @@ impl Driver<'_> {
 }
 
 /// The parts between markers, each with the number of lines before it.
-fn split<'a>(text: &'a [u8], marker: Option<&str>) -> Vec<(&'a [u8], u32)> {
+pub fn split<'a>(text: &'a [u8], marker: Option<&str>) -> Vec<(&'a [u8], u32)> {
     let Some(marker) = marker.filter(|marker| !marker.is_empty()) else { return vec![(text, 0)] };
     let is_marker = |line: &[u8]| line.trim_ascii() == marker.as_bytes();
     let (mut parts, mut start, mut offset, mut first_line) = (Vec::new(), 0, 0, 0);

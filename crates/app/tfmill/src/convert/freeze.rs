@@ -4,7 +4,7 @@
 //! and the private functions that control flow needs. `Interface::of` gives their names.
 
 use tfmill_dialect_standard::Function;
-use tfmill_dialect_tensorflow::{executor, saved_model, tf, types};
+use tfmill_dialect_tensorflow::{saved_model, tf, types};
 use tfmill_ir::{Attr, Editor, Op, sym};
 
 use crate::error::{bail, list};
@@ -12,7 +12,9 @@ use crate::{Format, Model, Result};
 
 const FLATTEN: &[&str] = &[
     "tf-strip-noinline-attribute",
+    "mill-functionalize-control-flow",
     "tf-executor-to-functional-conversion",
+    "tf-region-control-flow-to-functional",
     "inline",
     "symbol-dce",
     "mill-drop-identities",
@@ -40,7 +42,6 @@ pub(super) fn require_signature(model: &Model) -> Result {
 pub(super) fn flatten(model: &Model) -> Result {
     require_signature(model)?;
     model.run(&["symbol-dce", "tf-executor-graph-pruning"])?;
-    refuse_v1_control_flow(model.module)?;
     model.run(FLATTEN)
 }
 
@@ -53,26 +54,10 @@ pub(super) fn freeze(model: &Model) -> Result {
         refuse_unfreezable_variables(model)?;
         model.run(&["tf-saved-model-freeze-global-tensors"])?;
     }
+    super::loop_shapes::settle(model);
     model.run(SIMPLIFY)?;
     refuse_state(model.module)?;
     model.verify()
-}
-
-fn refuse_v1_control_flow(module: Op) -> Result {
-    let is_v1 = |op: &Op| {
-        matches!(
-            op.kind(),
-            executor::Switch | executor::SwitchN | executor::Merge | executor::Enter
-        )
-    };
-    match module.walk().find(is_v1) {
-        Some(op) => {
-            let problem =
-                "freezing TensorFlow 1 control flow (Switch and Merge) is not supported yet";
-            Err(op.bare_error(format_args!("{problem}; {TRY_INSTEAD}")).into())
-        }
-        None => Ok(()),
-    }
 }
 
 fn drop_initializers(module: Op) {

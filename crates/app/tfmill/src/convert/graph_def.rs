@@ -13,7 +13,8 @@ use crate::{Model, Result};
 /// Protobuf's readers refuse anything larger.
 const MAX_SIZE: usize = i32::MAX as usize;
 
-const MAKE_PORTABLE: &[&str] = &["mill-ungroup-convolutions", "canonicalize"];
+const MAKE_PORTABLE: &[&str] =
+    &["mill-fold-batch-norms", "mill-ungroup-convolutions", "canonicalize"];
 
 const TO_EXECUTOR_FORM: &[&str] = &[
     "tf-functional-to-executor-conversion",

@@ -5,6 +5,7 @@
 
 mod freeze;
 mod graph_def;
+mod loop_shapes;
 mod saved_model;
 mod tflite;
 mod unsupported;

@@ -51,6 +51,17 @@ impl Input {
         &self.name
     }
 
+    /// Fails for every other format.
+    pub fn into_graph_def(self) -> Result<GraphDef> {
+        let graph = match self.content {
+            Content::GraphDef(graph) => Ok(graph),
+            // Whatever is text and nothing else is taken for MLIR.
+            Content::Mlir(text, _) => protobuf::parse(&text).map_err(Error::from),
+            _ => Err(Error::new("this is not a GraphDef")),
+        };
+        graph.map_err(|error| error.in_file(self.name))
+    }
+
     /// The text, in UTF-8, if this is MLIR or is empty.
     pub fn mlir_text(&self) -> Option<&[u8]> {
         match &self.content {

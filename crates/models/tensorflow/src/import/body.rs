@@ -45,7 +45,8 @@ impl Importer<'_> {
         let ops = graph.nodes.iter().map(|_| None).collect();
         let mut built = Built { graph, arguments: function.arguments().collect(), ops };
         let in_node = |id: usize| move |error: Error| error.within("node", &graph.nodes[id].name);
-        let loc = |id: usize| location(&graph.nodes[id], body.scope);
+        let translation = self.translation;
+        let loc = |id: usize| location(&graph.nodes[id], body.scope, translation.is_some());
 
         // The value that closes a loop is used before it is computed, so its source comes first.
         for &id in order.iter().filter(|&&id| closes_loop(&graph.nodes[id])) {
@@ -58,7 +59,10 @@ impl Importer<'_> {
         for &id in &order {
             let inputs = needed[id].as_ref().expect("only needed nodes are ordered");
             let used = used_outputs.get(&id).copied().unwrap_or(1);
-            let op = self.node_op(&graph.nodes[id], used).map_err(in_node(id))?;
+            let mut op = self.node_op(&graph.nodes[id], used).map_err(in_node(id))?;
+            if let Some(options) = translation {
+                op.attrs = options.complete(&graph.nodes[id], body.scope, op.attrs);
+            }
             built.add(self.ed.at_end(block), id, op, inputs, loc(id)).map_err(in_node(id))?;
         }
 
@@ -91,12 +95,20 @@ fn used_outputs<'g>(
     counts
 }
 
-fn location(node: &NodeDef, scope: &str) -> Loc {
-    let name = match scope {
-        "" => Name::new(&node.name),
-        _ => Name::new(&format!("{}@{scope}", node.name)),
+/// `with_origins` adds the nodes that this one was made from.
+fn location(node: &NodeDef, scope: &str, with_origins: bool) -> Loc {
+    let named = |name: &str, scope: &str| match scope {
+        "" => Loc::named(Name::new(name)),
+        _ => Loc::named(Name::new(&format!("{name}@{scope}"))),
     };
-    Loc::fused([Name::new(&format!("{}:", node.op)), name].map(Loc::named))
+    let info = node.experimental_debug_info.iter().filter(|_| with_origins);
+    let origins = info.flat_map(|info| {
+        let scopes =
+            info.original_func_names.iter().map(String::as_str).chain(std::iter::repeat(""));
+        info.original_node_names.iter().zip(scopes).map(|(name, scope)| named(name, scope))
+    });
+    let kind = named(&format!("{}:", node.op), "");
+    Loc::fused([kind].into_iter().chain(origins).chain([named(&node.name, scope)]))
 }
 
 impl Built<'_> {

@@ -1,10 +1,11 @@
 //! The functions of the library.
 
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::types;
 use tfmill_ir::{Attr, Name, Type, Visibility, sym};
-use tfmill_wire::tensorflow::{AttrValue, FunctionDef, TensorShapeProto};
+use tfmill_wire::tensorflow::{AttrValue, Attrs, FunctionDef, TensorShapeProto};
 
-use super::attrs::tensor_type;
+use super::attrs::{element_type, tensor_type, with_shape};
 use super::{Body, Graph, Importer};
 use crate::error::bail;
 use crate::{Error, Result};
@@ -47,6 +48,9 @@ impl Importer<'_> {
         if def.signature.is_stateful {
             attrs.push((sym!("tf.signature.is_stateful"), Attr::unit()));
         }
+        if self.translation.is_some_and(|options| options.records_function_names) {
+            attrs.push((sym!("tf._original_func_name"), def.signature.name.as_str().into()));
+        }
         if let Some(gradient) = self.library.gradient(&def.signature.name) {
             attrs.push((sym!("tf.gradient"), Attr::symbol(self.symbol_of(gradient)?)));
         }
@@ -54,15 +58,22 @@ impl Importer<'_> {
 
         let mut arguments = vec![Vec::new(); def.signature.input_arg.len()];
         for (index, attrs) in (0..).zip(&mut arguments) {
-            let own = def.arg_attr.get(&index).into_iter().flat_map(|arg| &arg.attr);
-            for (name, value) in own.filter(|(name, _)| *name != "_output_shapes") {
-                attrs.push((prefixed(name), self.attr(value)?));
+            if let Some(own) = def.arg_attr.get(&index) {
+                *attrs = self.port_attrs(&own.attr)?;
             }
             let id = def.resource_arg_unique_id.get(&index);
             attrs.extend(id.map(|&id| (sym!("tf._resource_arg_unique_id"), i64::from(id).into())));
         }
         self.set_port_attrs(function, sym!("arg_attrs"), arguments);
         Ok(())
+    }
+
+    /// The attributes of an argument or result, but for those that its type stands for.
+    pub(super) fn port_attrs(&mut self, attrs: &Attrs) -> Result<Vec<(Name, Attr)>> {
+        const IN_TYPE: [&str; 3] = ["_output_shapes", "_handle_dtypes", "_handle_shapes"];
+        let kept = attrs.iter().filter(|(name, _)| !IN_TYPE.contains(&name.as_str()));
+        kept.map(|(name, value)| Ok((Name::new(&format!("tf.{name}")), self.attr(value)?)))
+            .collect()
     }
 }
 
@@ -72,8 +83,29 @@ pub(crate) fn argument_type(def: &FunctionDef, index: usize) -> Result<Type> {
         bail!("the type of the argument `{}` is a template, which is not supported", arg.name);
     }
 
-    let own = def.arg_attr.get(&(index as u32)).and_then(|arg| arg.attr.get("_output_shapes"));
-    tensor_type(arg.dtype, shape_in(own, 0).or(shape_in(def.attr.get("_input_shapes"), index)))
+    let element = element_type(arg.dtype)?;
+    let own = def.arg_attr.get(&(index as u32)).map(|own| described_type(element, &own.attr));
+    match own.transpose()? {
+        Some(ty) if ty.rank().is_some() => Ok(ty),
+        own => with_shape(
+            own.map_or(element, Type::element),
+            shape_in(def.attr.get("_input_shapes"), index),
+        ),
+    }
+}
+
+/// The type of an argument that has these attributes.
+pub(super) fn described_type(mut element: Type, attrs: &Attrs) -> Result<Type> {
+    if let (true, Some(AttrValue::List(list))) =
+        (types::is_resource(element), attrs.get("_handle_dtypes"))
+    {
+        let held = list.types.iter().enumerate();
+        let held = held.map(|(index, &dtype)| {
+            tensor_type(dtype, shape_in(attrs.get("_handle_shapes"), index))
+        });
+        element = types::resource(&held.collect::<Result<Vec<_>>>()?);
+    }
+    with_shape(element, shape_in(attrs.get("_output_shapes"), 0))
 }
 
 fn shape_in(shapes: Option<&AttrValue>, index: usize) -> Option<&TensorShapeProto> {

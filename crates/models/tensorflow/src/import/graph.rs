@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tfmill_ir::{HashMap, SmallVec};
+use tfmill_ir::{HashMap, HashSet, SmallVec};
 use tfmill_wire::tensorflow::{FunctionDef, NodeDef};
 
 use crate::error::bail;
@@ -37,6 +37,8 @@ pub(crate) struct Graph<'a> {
     parameters: HashMap<&'a str, usize>,
     /// The argument that replaces each fed output.
     fed: HashMap<(usize, usize), usize>,
+    /// Nodes that are left out, with the control edges that leave them.
+    removed: HashSet<usize>,
 }
 
 impl<'a> Graph<'a> {
@@ -47,8 +49,8 @@ impl<'a> Graph<'a> {
                 bail!("two nodes are called `{}`", node.name);
             }
         }
-        let (parameters, fed) = Default::default();
-        Ok(Self { nodes, by_name, argument_names: Vec::new(), parameters, fed })
+        let (parameters, fed, removed) = Default::default();
+        Ok(Self { nodes, by_name, argument_names: Vec::new(), parameters, fed, removed })
     }
 
     pub fn of_function(function: &'a FunctionDef) -> Result<Self> {
@@ -74,11 +76,14 @@ impl<'a> Graph<'a> {
     pub fn feed(&mut self, (node, index): (usize, usize)) {
         self.fed.entry((node, index)).or_insert(self.argument_names.len());
         self.argument_names.push(&self.nodes[node].name);
+        if index == 0 && is_placeholder(&self.nodes[node]) {
+            self.remove(node);
+        }
     }
 
-    /// Whether an argument takes the whole node's place.
-    pub fn is_replaced(&self, node: usize) -> bool {
-        self.fed.contains_key(&(node, 0)) && is_placeholder(&self.nodes[node])
+    /// Leaves out a node that the function's arguments or results stand for.
+    pub fn remove(&mut self, node: usize) {
+        self.removed.insert(node);
     }
 
     pub fn source(&self, name: &'a str) -> Result<Source<'a>> {
@@ -106,7 +111,7 @@ impl<'a> Graph<'a> {
                 continue;
             };
             match self.find(name) {
-                Some(control) if !self.is_replaced(control) => inputs.control.push(control),
+                Some(control) if !self.removed.contains(&control) => inputs.control.push(control),
                 None if !self.parameters.contains_key(name) => {
                     bail!("node `{}`: the input `{input}` does not exist", node.name)
                 }
@@ -125,7 +130,7 @@ impl<'a> Graph<'a> {
         let mut needed: Vec<Option<Inputs>> = self.nodes.iter().map(|_| None).collect();
         let mut pending: Vec<usize> = roots.into_iter().collect();
         while let Some(node) = pending.pop() {
-            if needed[node].is_none() && !self.is_replaced(node) {
+            if needed[node].is_none() && !self.removed.contains(&node) {
                 let inputs = self.inputs(node)?;
                 pending.extend(inputs.data.iter().filter_map(|source| source.node()));
                 pending.extend(&inputs.control);

@@ -7,6 +7,7 @@ mod graph;
 mod graph_def;
 mod library;
 mod node;
+mod translation;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -20,6 +21,7 @@ use tfmill_dialect_standard::Function;
 use tfmill_ir::{Attr, Dict, Editor, HashMap, HashSet, Loc, Name, Op, Type, builtin, sym};
 use tfmill_wire::protobuf::Lazy;
 use tfmill_wire::tensorflow::{GraphDef, OpList};
+pub use translation::{TranslateOptions, TypedFeed, translate_graph};
 
 use crate::Result;
 use crate::error::bail;
@@ -33,6 +35,8 @@ pub(crate) struct Importer<'a> {
     pub op_list: Option<&'a Lazy<OpList>>,
     /// Whether results take the shapes of `_output_shapes`, which editing a graph leaves stale.
     pub trusts_recorded_shapes: bool,
+    /// Present under `tf-mlir-translate`.
+    translation: Option<&'a TranslateOptions>,
     producer: i32,
     own_definitions: HashMap<String, Definition>,
     /// How many nodes of each kind had their types guessed.
@@ -59,6 +63,7 @@ impl<'a> Importer<'a> {
             library: Library::of(graph)?,
             op_list: None,
             trusts_recorded_shapes: false,
+            translation: None,
             producer: versions.producer,
             own_definitions: HashMap::default(),
             unknown_ops: BTreeMap::new(),
@@ -75,7 +80,8 @@ impl<'a> Importer<'a> {
     }
 
     fn numbered(&mut self, base: &str) -> Name {
-        let mut names = (0..).map(|number| Name::new(&format!("{base}{number}")));
+        let names = (0..).map(|number| Name::new(&format!("{base}{number}")));
+        let mut names = names.filter(|name| !self.library.contains(name));
         names.find(|&name| self.taken_symbols.insert(name)).expect("some number is free")
     }
 

@@ -1,6 +1,7 @@
 //! Passes between the forms of control flow: functions, regions and branches.
 
 pub mod drop_while_shape_invariant;
+pub mod functionalize;
 pub mod guarantee_all_funcs_one_use;
 pub mod hoist_loop_invariant;
 pub mod remove_unused_arguments;

@@ -15,7 +15,7 @@ use tfmill_dialect_tensorflow::executor::Graph;
 use tfmill_ir::Op;
 
 /// The graphs under `root`, inner ones first.
-fn graphs_in(root: Op) -> Vec<Op> {
+pub fn graphs_in(root: Op) -> Vec<Op> {
     let mut graphs: Vec<Op> = root.walk().filter(|op| op.is(Graph)).collect();
     graphs.reverse();
     graphs
