@@ -7,7 +7,6 @@ mod decompose_optionals;
 mod drop_identities;
 mod executor;
 mod fold_batch_norms;
-mod handle_flow;
 mod layout;
 mod materialize_passthrough_op;
 mod optimize;

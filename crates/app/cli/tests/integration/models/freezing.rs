@@ -11,6 +11,8 @@ trials![
     control_flow_keeps_its_functions,
     going_through_mlir_gives_the_same_graph,
     what_cannot_be_frozen_is_named,
+    a_v1_loop_gets_its_shapes_only_if_it_keeps_them,
+    a_saved_model_is_cut_at_inner_nodes,
 ];
 
 /// Freezes a model, and gives the result as MLIR.
@@ -24,7 +26,7 @@ fn a_frozen_graph_has_named_ends_and_no_variables() {
     let module = frozen("named_ends", &[EXAMPLE, "--input", "image=2x8x8x3"]);
     let ends = r#"inputs = "image", outputs = "probabilities""#;
     assert_contains(&module, &[ends, "%arg0: tensor<2x8x8x3xf32>", "tf.Conv2D"]);
-    for gone in ["Variable", "VarHandle", "Call", "Identity"] {
+    for gone in ["Variable", "VarHandle", "Call", "Identity", "BatchNorm"] {
         assert!(!module.contains(gone), "{gone} is in:\n{module}");
     }
 }
@@ -62,17 +64,42 @@ fn going_through_mlir_gives_the_same_graph() {
 }
 
 fn what_cannot_be_frozen_is_named() {
-    let cases: [(&str, &[&str], &str); 6] = [
+    let cases: [(&str, &[&str], &str); 5] = [
         ("control_flow", &["--signature", "tick"], "the variable `count`"),
         ("v1_state", &["--signature", "add"], "the variable `total`"),
         ("v1_state", &["--signature", "price"], "the table `prices`"),
         ("sharded", &[], "`embed`, `spell`"),
         ("no_signature", &[], "no signature"),
-        ("v1_loop.pb", &[], "TensorFlow 1 control flow"),
     ];
     for (model, flags, cause) in cases {
         let model = format!("tests/models/{model}");
         let arguments = [&["convert", &model, "--to", "graphdef", "-o", "-"], flags].concat();
         assert_contains(&failure(1, &arguments), &[&model, cause]);
     }
+}
+
+fn a_v1_loop_gets_its_shapes_only_if_it_keeps_them() {
+    let scratch = Scratch::new("v1_loop_shapes");
+    let model = output(&["opt", "tests/models/v1_loop.pb", "--input", "x=1"]);
+    let stated_shape = |text: &str| {
+        let graph = scratch.path("frozen.pb");
+        output(&["convert", &scratch.write("loop.mlir", text), "-o", &graph]);
+        let module = output(&["opt", &graph]);
+        module.lines().find(|line| line.contains("tf.While")).unwrap().rsplit("-> ").next().unwrap().to_owned()
+    };
+    assert_eq!(stated_shape(&model), "tensor<1xi32>");
+    // Adding a vector makes the variable grow.
+    let growing = model.replace("dense<3> : tensor<i32>}> {device = \"\"} : () -> tensor<i32>", "dense<[3, 4]> : tensor<2xi32>}> : () -> tensor<*xi32>");
+    let growing = growing.replace("(tensor<*xi32>, tensor<i32>) -> tensor<*xi32>", "(tensor<*xi32>, tensor<*xi32>) -> tensor<*xi32>");
+    assert_eq!(stated_shape(&growing), "tensor<*xi32>");
+}
+
+fn a_saved_model_is_cut_at_inner_nodes() {
+    let head = frozen("cut_head", &[EXAMPLE, "--output", "Relu"]);
+    assert_contains(&head, &[r#"inputs = "image", outputs = "Relu""#, "tf.Conv2D"]);
+    assert!(!head.contains("tf.MatMul"));
+    let tail = frozen("cut_tail", &[EXAMPLE, "--input", "Relu"]);
+    assert_contains(&tail, &[r#"inputs = "Relu", outputs = "probabilities""#, "tf.MatMul"]);
+    assert!(!tail.contains("tf.Conv2D"));
+    assert_contains(&failure(1, &["inspect", EXAMPLE, "--output", "Relu:2"]), &["no output 2"]);
 }

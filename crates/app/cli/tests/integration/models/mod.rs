@@ -3,6 +3,8 @@
 mod freezing;
 mod importing;
 mod manners;
+mod saving;
+mod translating;
 mod tflite;
 
 use std::fs;
@@ -30,7 +32,7 @@ macro_rules! trials {
 use trials;
 
 pub fn tests() -> Vec<Trial> {
-    [importing::tests(), freezing::tests(), manners::tests(), tflite::tests()]
+    [importing::tests(), freezing::tests(), manners::tests(), saving::tests(), translating::tests(), tflite::tests()]
         .into_iter()
         .flatten()
         .collect()
