@@ -1,5 +1,7 @@
 //! The `graphdef` target: one signature, frozen.
 
+use tfmill_dialect_tensorflow::tf::meaning::frugal_folding_attr;
+use tfmill_ir::{Attr, Editor};
 use tfmill_model_tensorflow::export_frozen_graph;
 use tfmill_wire::protobuf::{self, Encoded, Message};
 use tfmill_wire::tensorflow::GraphDef;
@@ -14,7 +16,7 @@ use crate::{Model, Result};
 const MAX_SIZE: usize = i32::MAX as usize;
 
 const MAKE_PORTABLE: &[&str] =
-    &["mill-fold-batch-norms", "mill-ungroup-convolutions", "canonicalize"];
+    &["mill-drop-identities", "mill-fold-batch-norms", "mill-ungroup-convolutions", "canonicalize"];
 
 const TO_EXECUTOR_FORM: &[&str] = &[
     "tf-functional-to-executor-conversion",
@@ -44,6 +46,7 @@ pub(super) fn encode_within_limit(message: &dyn Message) -> Result<Encoded> {
 fn frozen_graph(model: &Model) -> Result<GraphDef> {
     require_signature(model)?;
     keep_one_signature(model)?;
+    Editor::new().set_attr(model.module, frugal_folding_attr(), Attr::unit());
     freeze(model)?;
     model.run(MAKE_PORTABLE)?;
     model.run(TO_EXECUTOR_FORM)?;

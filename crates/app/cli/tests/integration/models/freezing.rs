@@ -11,6 +11,7 @@ trials![
     control_flow_keeps_its_functions,
     going_through_mlir_gives_the_same_graph,
     what_cannot_be_frozen_is_named,
+    folding_does_not_make_a_file_grow,
     a_v1_loop_gets_its_shapes_only_if_it_keeps_them,
     a_saved_model_is_cut_at_inner_nodes,
 ];
@@ -85,12 +86,25 @@ fn a_v1_loop_gets_its_shapes_only_if_it_keeps_them() {
         let graph = scratch.path("frozen.pb");
         output(&["convert", &scratch.write("loop.mlir", text), "-o", &graph]);
         let module = output(&["opt", &graph]);
-        module.lines().find(|line| line.contains("tf.While")).unwrap().rsplit("-> ").next().unwrap().to_owned()
+        module
+            .lines()
+            .find(|line| line.contains("tf.While"))
+            .unwrap()
+            .rsplit("-> ")
+            .next()
+            .unwrap()
+            .to_owned()
     };
     assert_eq!(stated_shape(&model), "tensor<1xi32>");
     // Adding a vector makes the variable grow.
-    let growing = model.replace("dense<3> : tensor<i32>}> {device = \"\"} : () -> tensor<i32>", "dense<[3, 4]> : tensor<2xi32>}> : () -> tensor<*xi32>");
-    let growing = growing.replace("(tensor<*xi32>, tensor<i32>) -> tensor<*xi32>", "(tensor<*xi32>, tensor<*xi32>) -> tensor<*xi32>");
+    let growing = model.replace(
+        "dense<3> : tensor<i32>}> {device = \"\"} : () -> tensor<i32>",
+        "dense<[3, 4]> : tensor<2xi32>}> : () -> tensor<*xi32>",
+    );
+    let growing = growing.replace(
+        "(tensor<*xi32>, tensor<i32>) -> tensor<*xi32>",
+        "(tensor<*xi32>, tensor<*xi32>) -> tensor<*xi32>",
+    );
     assert_eq!(stated_shape(&growing), "tensor<*xi32>");
 }
 
@@ -102,4 +116,31 @@ fn a_saved_model_is_cut_at_inner_nodes() {
     assert_contains(&tail, &[r#"inputs = "Relu", outputs = "probabilities""#, "tf.MatMul"]);
     assert!(!tail.contains("tf.Conv2D"));
     assert_contains(&failure(1, &["inspect", EXAMPLE, "--output", "Relu:2"]), &["no output 2"]);
+}
+
+/// Each step doubles a constant, which upstream's limit allows.
+fn folding_does_not_make_a_file_grow() {
+    const STEPS: usize = 18;
+    let ty = |step: usize| format!("tensor<{}xf32>", 2 << step);
+    let double = |step: usize| {
+        let (old, new, next) = (ty(step), ty(step + 1), step + 1);
+        format!(
+            r#"%{next} = "tf.ConcatV2"(%{step}, %{step}, %axis) : ({old}, {old}, tensor<i32>) -> {new}"#
+        )
+    };
+    let (steps, last) = (Vec::from_iter((0..STEPS).map(double)).join("\n"), ty(STEPS));
+    let model = format!(
+        r#"func.func @main() -> {last} {{
+          %axis = "tf.Const"() {{value = dense<0> : tensor<i32>}} : () -> tensor<i32>
+          %0 = "tf.Const"() {{value = dense<[1.0, 2.0]> : tensor<2xf32>}} : () -> tensor<2xf32>
+          {steps}
+          return %{STEPS} : {last}
+        }}"#
+    );
+    let scratch = Scratch::new("frugal");
+    let graph = scratch.path("frozen.pb");
+    output(&["convert", &scratch.write("model.mlir", model), "-o", &graph]);
+    // The first 64 KiB are folded, and the 2 MiB of the result are not.
+    let size = fs::metadata(graph).unwrap().len();
+    assert!((1 << 16..1 << 17).contains(&size), "{size}");
 }

@@ -4,8 +4,8 @@ mod freezing;
 mod importing;
 mod manners;
 mod saving;
-mod translating;
 mod tflite;
+mod translating;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -32,10 +32,17 @@ macro_rules! trials {
 use trials;
 
 pub fn tests() -> Vec<Trial> {
-    [importing::tests(), freezing::tests(), manners::tests(), saving::tests(), translating::tests(), tflite::tests()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        importing::tests(),
+        freezing::tests(),
+        manners::tests(),
+        saving::tests(),
+        translating::tests(),
+        tflite::tests(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// What a command prints. It must succeed.

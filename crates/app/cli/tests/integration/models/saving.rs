@@ -45,7 +45,10 @@ fn saved_variables_and_tables_keep_their_values() {
 fn a_bare_graph_gets_the_default_signature() {
     let saved = Scratch::new("saved_graph").path("model");
     save(DENSE, &saved);
-    assert_contains(&output(&["inspect", &saved]), &["tagged serve", "serving_default", "features", "scores"]);
+    assert_contains(
+        &output(&["inspect", &saved]),
+        &["tagged serve", "serving_default", "features", "scores"],
+    );
     assert!(!output(&["opt", &saved]).contains("GPU"));
 }
 
@@ -82,7 +85,10 @@ fn assets_are_copied_from_inside_the_folder_only() {
 
     for (name, cause) in [("../../outside.txt", "leaves"), ("absent.txt", "absent.txt")] {
         let model = scratch.write("in/model.mlir", MODEL.replace("NAME", name));
-        assert_contains(&failure(1, &["convert", &model, "--to", "saved-model", "-o", &saved]), &[cause]);
+        assert_contains(
+            &failure(1, &["convert", &model, "--to", "saved-model", "-o", &saved]),
+            &[cause],
+        );
     }
     assert_eq!(fs::read_to_string(format!("{saved}/assets/words.txt")).unwrap(), "tea");
 }
@@ -90,9 +96,13 @@ fn assets_are_copied_from_inside_the_folder_only() {
 fn only_a_model_or_an_empty_folder_is_replaced() {
     let scratch = Scratch::new("saved_over");
     let notes = scratch.write("folder/notes.txt", "mine");
-    let refusals = [(&scratch.path("folder")[..], "not replaced"), (&notes, "a file"), ("-", "a folder")];
+    let refusals =
+        [(&scratch.path("folder")[..], "not replaced"), (&notes, "a file"), ("-", "a folder")];
     for (target, cause) in refusals {
-        assert_contains(&failure(1, &["convert", EXAMPLE, "--to", "saved-model", "-o", target]), &[cause]);
+        assert_contains(
+            &failure(1, &["convert", EXAMPLE, "--to", "saved-model", "-o", target]),
+            &[cause],
+        );
     }
     assert_eq!(fs::read_to_string(&notes).unwrap(), "mine");
 

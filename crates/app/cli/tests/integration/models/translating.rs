@@ -21,15 +21,26 @@ fn translate(scratch: &Scratch, flags: &str, input: &str) -> (Option<i32>, Strin
 
 fn a_graph_goes_to_mlir_and_back() {
     let scratch = Scratch::new("translate");
-    let flags = "-graphdef-to-mlir -tf-input-arrays=product --tf-input-shapes ?,2 -tf-output-arrays=scores";
+    let flags =
+        "-graphdef-to-mlir -tf-input-arrays=product --tf-input-shapes ?,2 -tf-output-arrays=scores";
     assert_contains(&translate(&scratch, flags, DENSE).1, &["tf.Const", "tf.Placeholder"]);
     let (_, pruned) = translate(&scratch, &format!("{flags} -tf-prune-unused-nodes"), DENSE);
-    assert_contains(&pruned, &[r#"%arg0: tensor<?x2xf32> {tf.device = "/device:GPU:0"}"#, "tf.Relu"]);
+    assert_contains(
+        &pruned,
+        &[r#"%arg0: tensor<?x2xf32> {tf.device = "/device:GPU:0"}"#, "tf.Relu"],
+    );
     assert!(!pruned.contains("tf.Const"));
 
     let (_, graph) = translate(&scratch, "-mlir-to-graphdef", &scratch.write("a.mlir", pruned));
-    assert_contains(&graph, &["name: \"product\"\n  op: \"_Arg\"", "name: \"scores\"\n  op: \"_Retval\""]);
-    let (_, again) = translate(&scratch, "-graphdef-to-mlir -tf-graph-as-function", &scratch.write("a.pbtxt", graph));
+    assert_contains(
+        &graph,
+        &["name: \"product\"\n  op: \"_Arg\"", "name: \"scores\"\n  op: \"_Retval\""],
+    );
+    let (_, again) = translate(
+        &scratch,
+        "-graphdef-to-mlir -tf-graph-as-function",
+        &scratch.write("a.pbtxt", graph),
+    );
     assert_contains(&again, &["tensor<?x2xf32>", r#"inputs = "product", outputs = "scores""#]);
 }
 

@@ -1,6 +1,6 @@
 //! Folding an op whose operands are all constant, and the policy for when to.
 
-use tfmill_ir::{Attr, Editor, Folded, Op, SmallVec, Tensor, Type, Value, sym};
+use tfmill_ir::{Attr, Editor, Folded, Name, Op, SmallVec, Tensor, Type, Value, sym};
 use tfmill_semantics::{Prim, Tensors, dims};
 
 use super::decode::{decode, plain_dtype};
@@ -47,7 +47,37 @@ pub fn may_fold(op: Op) -> bool {
     let operands = op.operands().types().map(bits).fold(0, usize::saturating_add);
     let results = op.results().types().map(bits).fold(0, usize::saturating_add);
     let grows = results > SMALL_RESULT_BITS && results > operands.saturating_mul(MAX_GROWTH);
-    operands <= MAX_OPERAND_BITS && !grows && is_foldable_kind(op)
+    operands <= MAX_OPERAND_BITS
+        && !grows
+        && is_foldable_kind(op)
+        && !wastes_space(op, results, bits)
+}
+
+/// Marks a module whose constants are written out as they are. Many folds that each stay within
+/// upstream's limits could make that file far larger than its source.
+pub fn frugal_folding_attr() -> Name {
+    sym!("tf.frugal_folding")
+}
+
+/// Whether the results take more than folding frees, in a module that minds.
+fn wastes_space(op: Op, results: usize, bits: impl Fn(Type) -> usize) -> bool {
+    const NEGLIGIBLE_BITS: usize = 1 << 19;
+    /// Counting all of them would take quadratic time.
+    const MAX_USES: usize = 64;
+    if results <= NEGLIGIBLE_BITS
+        || !op.ancestors().any(|outer| outer.has_attr(frugal_folding_attr()))
+    {
+        return false;
+    }
+    let is_splat = |value: Value| value.constant_tensor().is_some_and(|tensor| tensor.is_splat());
+    let repeats = matches!(op.kind(), tf::BroadcastTo | tf::Tile | tf::Reshape | tf::Cast);
+    if matches!(op.kind(), tf::Fill | tf::ZerosLike | tf::OnesLike)
+        || repeats && is_splat(op.operand(0))
+    {
+        return false;
+    }
+    let share = |value: Value| bits(value.ty()) / value.uses().take(MAX_USES).count().max(1);
+    results > op.operands().filter(|&value| !is_splat(value)).map(share).sum()
 }
 
 /// The results of `op`, if `value_of` knows every operand and TensorFlow would not fail.

@@ -5,7 +5,7 @@ mod fold;
 
 pub use decode::decode;
 pub(super) use fold::fold_constants;
-pub use fold::{evaluate, may_fold};
+pub use fold::{evaluate, frugal_folding_attr, may_fold};
 use tfmill_ir::{Op, Value};
 use tfmill_semantics::Prim;
 
