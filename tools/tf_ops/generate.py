@@ -15,6 +15,7 @@ import tensorflow as tf
 from headers import Attribute, Declaration, Port
 from library import Library
 from probe import Effect, Probe
+from tensorflow.python.framework import test_ops
 
 DIALECT = Path(__file__).parents[2] / "crates/dialects/tensorflow/src/tf"
 NOTICE = f"Generated from TensorFlow {tf.__version__} by tools/tf_ops/generate.py. Do not edit."
@@ -116,6 +117,8 @@ def unmodelled_row(op_def: Any) -> str:
     words = [f"<{', '.join(attrs)}>"] * bool(attrs) + ["unregistered"]
     # The registry calls an op that writes through a reference stateless.
     has_effects = op_def.is_stateful or any(arg.is_ref for arg in op_def.input_arg)
+    # Only Python registers its test ops, such as `A`. To the compiler they are unknown.
+    has_effects |= hasattr(test_ops, op_def.name) or hasattr(test_ops, f"_{op_def.name}")
     return " ".join(words + ["no_effects"] * (not has_effects))
 
 

@@ -65,7 +65,6 @@ pub static PASSES: &[Pass] = &[
     materialize_passthrough_op::PASS,
     optimize::PASS,
     print::PASS,
-    resources::decompose::PASS,
     resources::hoist_reads::PASS,
     resources::readonly_references::PASS,
     saved_model::add_functions_for_exported_names::PASS,

@@ -1,7 +1,7 @@
 //! A short way to write runs of `tf` ops.
 
 use tfmill_dialect_tensorflow::{tf, types};
-use tfmill_ir::{Attr, Editor, Loc, Op, OpKind, Type, Value};
+use tfmill_ir::{Attr, Editor, Loc, Op, OpKind, Type, Value, sym};
 
 /// Makes ops at the editor's insertion point, all with one location.
 pub struct Emitter<'a> {
@@ -46,6 +46,12 @@ impl<'a> Emitter<'a> {
 
     pub fn assign(&mut self, variable: Value, value: Value) -> Op {
         tf::AssignVariableOp.at(self.loc).operands([variable, value]).create(self.ed)
+    }
+
+    /// Like [`Emitter::assign`], but spells out that the shape is not checked.
+    pub fn assign_any_shape(&mut self, variable: Value, value: Value) -> Op {
+        let assign = tf::AssignVariableOp.at(self.loc).operands([variable, value]);
+        assign.attr(sym!("validate_shape"), false).create(self.ed)
     }
 }
 

@@ -15,9 +15,12 @@ pub const PASS: Pass = Pass::on_module(
 );
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
-    verify(module).map_err(|fault| {
-        fault.followed_by(module.error("not suitable for checking control dependencies"))
-    })?;
+    if let Err(fault) = verify(module) {
+        // A check that cannot be made does not stop the pipeline.
+        cx.emit(fault);
+        cx.emit(module.error("not suitable for checking control dependencies"));
+        return Ok(());
+    }
     let effects = cx.analysis::<SideEffects>(module);
     for graph in module.walk().filter(|op| op.is(executor::Graph)) {
         let mut count = 0;

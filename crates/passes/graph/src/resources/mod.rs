@@ -1,5 +1,4 @@
 //! Passes over variables and other resources.
 
-pub mod decompose;
 pub mod hoist_reads;
 pub mod readonly_references;

@@ -5,10 +5,11 @@ use tfmill_analysis::handle_flow::callees;
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_ir::{
-    Attr, HashMap, MAX_NESTING, Mapping, Name, Op, Point, Result, Value, Visibility, ensure, sym,
+    HashMap, MAX_NESTING, Mapping, Name, Op, Point, Result, Value, Visibility, ensure, sym,
 };
 
 use super::walk::{Decomposer, Slot};
+use crate::calls::set_callees;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Role {
@@ -79,7 +80,7 @@ impl Decomposer<'_> {
         }
         let givers = &rewritten[usize::from(op.is(tf::While))..];
         let Some(Rewritten { function: giver, outputs }) = givers.first() else { return Ok(()) };
-        self.point_at(op, &rewritten);
+        set_callees(self.ed, op, &rewritten.iter().map(|r| r.function).collect::<Vec<_>>());
         if inputs.is_empty() && outputs.is_empty() {
             return Ok(());
         }
@@ -99,17 +100,6 @@ impl Decomposer<'_> {
             results.map(|(index, result)| forwarded(index).unwrap_or(result)).collect();
         self.replace(op, &results);
         Ok(())
-    }
-
-    fn point_at(&mut self, op: Op, callees: &[Rewritten]) {
-        let symbols = callees.iter().map(|callee| callee.function.symbol());
-        let names = match op.kind() {
-            tf::Case => return self.ed.set_attr(op, sym!("branches"), Attr::array(symbols)),
-            tf::If => vec![sym!("then_branch"), sym!("else_branch")],
-            tf::While => vec![sym!("cond"), sym!("body")],
-            _ => vec![sym!("f")],
-        };
-        names.into_iter().zip(symbols).for_each(|(name, to)| self.ed.set_attr(op, name, to));
     }
 
     fn rewritten(
