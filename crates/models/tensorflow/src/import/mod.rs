@@ -132,6 +132,9 @@ impl<'a> Importer<'a> {
             let def = self.library.function(&name)?;
             self.import_function(&def, symbol).map_err(|error| error.within("function", &name))?;
         }
+        if let (Some(_), Some(op)) = (self.translation, self.unknown_ops.keys().next()) {
+            bail!("Op type not registered '{op}'");
+        }
         if !allows_unknown_ops && !self.unknown_ops.is_empty() {
             let counts =
                 self.unknown_ops.iter().take(20).map(|(op, count)| format!("{op} ({count})"));

@@ -47,9 +47,12 @@ pub struct TranslateOptions {
 /// The arguments and results of `@main`.
 #[derive(Default)]
 struct Ends<'a> {
-    inputs: Vec<(&'a str, Type, Vec<(Name, Attr)>)>,
-    outputs: Vec<(&'a str, Source<'a>, Vec<(Name, Attr)>)>,
+    inputs: Vec<End<'a, Type>>,
+    outputs: Vec<End<'a, Source<'a>>>,
 }
+
+/// A name, what it stands for, and its attributes.
+type End<'a, T> = (&'a str, T, Vec<(Name, Attr)>);
 
 pub fn translate_graph(mut graph_def: GraphDef, options: &TranslateOptions) -> Result<Op> {
     if options.converts_legacy_inputs {
