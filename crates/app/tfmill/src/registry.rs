@@ -17,3 +17,14 @@ pub fn register_dialects() {
     tfmill_dialect_tflite::register();
     tfmill_kernels::install();
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_two_passes_share_a_name() {
+        let mut seen = std::collections::HashSet::new();
+        for pass in super::PASSES.passes() {
+            assert!(seen.insert(pass.name), "{} is registered twice", pass.name);
+        }
+    }
+}

@@ -5,6 +5,7 @@ mod conversion;
 mod fold;
 mod greedy;
 mod manager;
+pub mod outlining;
 mod pass;
 mod regions;
 mod rules;

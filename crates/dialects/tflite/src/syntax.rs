@@ -1,7 +1,7 @@
-//! The text of the dialect's attributes, and the short form of its binary ops.
+//! The text of the dialect's attributes, and the short forms of its ops.
 
 use tfmill_ir::{Attr, NewOp, Op, OpKind, Parametric, Result};
-use tfmill_syntax::{DialectSyntax, OpSyntax, Parser, Printer};
+use tfmill_syntax::{DialectSyntax, OpSyntax, Parser, Printer, RegionStyle};
 
 use crate as tfl;
 use crate::attrs;
@@ -30,7 +30,43 @@ fn op_syntax(kind: OpKind) -> Option<OpSyntax> {
         | tfl::Pow
         | tfl::SquaredDifference
         | tfl::Sub => Some(OpSyntax { parse: parse_binary, print: print_binary }),
+        tfl::ControlNode => Some(OpSyntax { parse: parse_control_node, print: print_control_node }),
         _ => None,
+    }
+}
+
+/// `(%control) controls "tfl.op"(...)`, or with a region in place of the op.
+fn parse_control_node(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
+    if p.at(b'(') {
+        for control in p.delimited(b"()", Parser::operand)? {
+            op.operands.push(p.resolve(control, attrs::control())?);
+        }
+    }
+    let body = if p.eat_keyword("controls") {
+        let body = p.editor().new_region();
+        let block = p.editor().add_block(body, []);
+        let inner = p.generic_op(block)?;
+        p.share_location(inner, op);
+        tfl::Yield.at(op.loc).operands(inner.results()).create(p.editor().at_end(block));
+        body
+    } else {
+        p.region(&[])?
+    };
+    op.results.extend(body.ops().last().into_iter().flat_map(|end| end.operands().types()));
+    op.results.push(attrs::control());
+    op.regions.push(body);
+    p.optional_attrs(op)
+}
+
+fn print_control_node(p: &mut Printer<'_>, op: Op) {
+    if op.operand_count() > 0 {
+        p.str("(").values(op.operands()).str(")");
+    }
+    match op.region(0).ops().collect::<Vec<_>>()[..] {
+        [inner, end] if op.attrs().is_empty() && end.operands().eq(inner.results()) => {
+            p.str(" controls ").generic_op(inner)
+        }
+        _ => _ = p.str(" ").region(op.region(0), RegionStyle::FULL).attrs(op, &[]),
     }
 }
 

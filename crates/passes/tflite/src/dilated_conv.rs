@@ -41,7 +41,10 @@ fn recognise(ed: &mut Editor, conv: Op) -> Option<()> {
         conv.operand(0).def_of(tf::ExpandDims).filter(|expand| expand.result(0).has_one_use());
     let split = expand.unwrap_or(conv).operand(0).def_of(tf::SpaceToBatchND)?;
     let squeeze = if expand.is_some() { Some(next(conv.result(0), tf::Squeeze)?) } else { None };
-    let convolved = squeeze.unwrap_or(conv).result(0);
+    let squeezed = squeeze.unwrap_or(conv).result(0);
+    let bias = next(squeezed, tf::BiasAdd)
+        .filter(|bias| bias.str_attr(sym!("data_format")) != Some("NCHW"));
+    let convolved = bias.map_or(squeezed, |bias| bias.result(0));
     let pad = next(convolved, tf::Pad);
     let join = next(pad.map_or(convolved, |pad| pad.result(0)), tf::BatchToSpaceND)?;
 
@@ -83,6 +86,7 @@ fn recognise(ed: &mut Editor, conv: Op) -> Option<()> {
     ed.set_operand(expand.unwrap_or(conv), 0, split.operand(0));
     expand.into_iter().for_each(|expand| ed.set_type(expand.result(0), widened(input)));
     ed.set_type(conv.result(0), widened(output));
+    ed.set_type(squeezed, join.ty());
     ed.set_type(convolved, join.ty());
     ed.replace_op(join, [convolved]);
     pad.into_iter().for_each(|pad| ed.erase(pad));

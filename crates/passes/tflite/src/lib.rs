@@ -1,37 +1,54 @@
 //! The passes that lead from `tf` ops to TensorFlow Lite's.
 
 mod build;
+mod control_flow;
 mod dilated_conv;
 mod legalize_tf;
 mod lower;
 mod optimize;
 mod optimize_batch_matmul;
 mod optimize_broadcast_like;
+mod optimize_op_order;
 mod prepare_tf;
 mod push_transpose;
+mod raise_custom_ops;
 mod runtime_verify;
 mod single_precision;
 mod state;
 mod tensor_lists;
+mod trim_functions;
+mod unfold_large_splats;
 mod weights;
 
 use tfmill_rewrite::Pass;
 
 pub static PASSES: &[Pass] = &[
+    control_flow::legalize_while::PASS,
+    control_flow::optimize_functional_ops::PASS,
+    control_flow::outline::IF_PASS,
+    control_flow::outline::WHILE_PASS,
+    control_flow::reduce_while::PASS,
     dilated_conv::PASS,
     legalize_tf::PASS,
     lower::PASS,
     optimize::PASS,
     optimize_batch_matmul::PASS,
     optimize_broadcast_like::PASS,
+    optimize_op_order::PASS,
     prepare_tf::PASS,
     push_transpose::PASS,
+    raise_custom_ops::PASS,
     runtime_verify::PASS,
     single_precision::PASS,
+    state::analyze_variables::PASS,
     state::forward_variables::PASS,
     state::insert_call_once::PASS,
     state::legalize_hashtables::PASS,
     state::legalize_variables::PASS,
+    state::pin_side_effects::PASS,
+    state::split_merged_operands::PASS,
     state::unfreeze::PASS,
     tensor_lists::PASS,
+    trim_functions::PASS,
+    unfold_large_splats::PASS,
 ];

@@ -21,6 +21,10 @@ pub const GENERAL: Pass = Pass::on_any_op(
         let is_pure =
             |op: Op| op.walk().all(|op| op.has(Traits::SPECULATABLE)) && op.has_no_effects();
         loops_in(root).for_each(|op| hoist(cx, op, &is_pure));
+        // A flatbuffer's loop would have to carry the result of anything else.
+        for op in root.walk_post_order().filter(|op| op.name() == "tfl.while") {
+            hoist(cx, op, &|inner| inner.has(Traits::CONSTANT));
+        }
         Ok(())
     },
 );

@@ -8,10 +8,8 @@
 
 use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_tensorflow::{tf, types};
-use tfmill_ir::{
-    Attr, Editor, HashMap, HashSet, Mapping, Name, NewOp, Op, Point, Region, Result, Traits, Value,
-    Visibility, sym,
-};
+use tfmill_ir::{Attr, Editor, NewOp, Op, Region, Result, Traits, Value, Visibility, sym};
+use tfmill_rewrite::outlining::{FunctionNames, pass_as_arguments, sink_constants};
 use tfmill_rewrite::{Pass, PassContext};
 
 use super::{carried_attrs, generator_functions};
@@ -27,8 +25,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         ed: cx,
         module,
         pending: Function::all_in(module).collect(),
-        bases: HashMap::default(),
-        clashes: 0,
+        names: FunctionNames::default(),
     };
     while let Some(function) = outliner.pending.pop() {
         for op in function.walk_post_order() {
@@ -48,9 +45,7 @@ struct Outliner<'a> {
     ed: &'a mut Editor,
     module: Op,
     pending: Vec<Function>,
-    /// How often each op's name has been the start of function names.
-    bases: HashMap<String, usize>,
-    clashes: usize,
+    names: FunctionNames,
 }
 
 impl Outliner<'_> {
@@ -65,10 +60,10 @@ impl Outliner<'_> {
                 sources(calls[0]).collect(),
             ),
             None => {
-                let captures = self.captures(op);
+                let captures = self.captures(op.regions());
                 let given = [sym!("_then_func_name"), sym!("_else_func_name")]
                     .map(|name| op.str_attr(name).filter(|name| !name.is_empty()));
-                let base = if given.contains(&None) { self.base_name(op) } else { String::new() };
+                let base = if given.contains(&None) { self.names.base(op) } else { String::new() };
                 let names = given.into_iter().zip(["then", "else"]).map(|(given, role)| {
                     given.map_or_else(|| format!("{base}_{role}"), str::to_owned)
                 });
@@ -95,7 +90,7 @@ impl Outliner<'_> {
     }
 
     fn case(&mut self, op: Op) {
-        let (captures, base) = (self.captures(op), self.base_name(op));
+        let (captures, base) = (self.captures(op.regions()), self.names.base(op));
         let outline = |(index, region)| {
             self.outline(region, &format!("{base}_branch{index}"), &captures, Returns::All)
         };
@@ -119,7 +114,7 @@ impl Outliner<'_> {
         let (functions, captures) = match forwarded_to(cond, true).zip(forwarded_to(body, false)) {
             Some(functions) => (functions, Vec::new()),
             None => {
-                let (captures, base) = (self.captures(op), self.base_name(op));
+                let (captures, base) = (self.captures(op.regions()), self.names.base(op));
                 let cond = self.outline(cond, &format!("{base}_cond"), &captures, Returns::First);
                 (
                     (
@@ -159,9 +154,9 @@ impl Outliner<'_> {
         let mut base = None;
         let mut sizes = Vec::new();
         for (index, (region, name)) in op.regions().zip(generator_functions()).enumerate() {
-            let captures = self.captures_of(&[region]);
+            let captures = self.captures([region]);
             let function = forwarded_to(region, false).unwrap_or_else(|| {
-                let base = base.get_or_insert_with(|| self.base_name(op));
+                let base = base.get_or_insert_with(|| self.names.base(op));
                 self.outline(
                     region,
                     &format!("{base}_{}", name.trim_end_matches("_func")),
@@ -176,38 +171,8 @@ impl Outliner<'_> {
             .replace(self.ed, op);
     }
 
-    fn captures(&mut self, op: Op) -> Vec<Value> {
-        self.captures_of(&op.regions().collect::<Vec<_>>())
-    }
-
-    /// Copies captured constants into each region, and gives what else they capture.
-    fn captures_of(&mut self, regions: &[Region]) -> Vec<Value> {
-        let (mut captures, mut seen) = (Vec::new(), HashSet::default());
-        for &region in regions {
-            let top = region.entry().map_or(Point::Detached, Point::start);
-            let mut copies = HashMap::default();
-            for value in region.captures() {
-                match value.def().filter(|def| def.has(Traits::CONSTANT)) {
-                    Some(constant) => {
-                        _ = copies.insert(
-                            value,
-                            self.ed.at(top).clone_op(constant, &mut Mapping::new()).result(0),
-                        )
-                    }
-                    None => captures.extend(seen.insert(value).then_some(value)),
-                }
-            }
-            substitute(self.ed, region, &copies);
-        }
-        captures
-    }
-
-    /// The op's layer name or else its own, with a number if that was used before.
-    fn base_name(&mut self, op: Op) -> String {
-        let base = op.loc().layer_name().map_or(op.name(), Name::as_str);
-        let count = self.bases.entry(base.to_owned()).or_default();
-        *count += 1;
-        if *count == 1 { base.to_owned() } else { format!("{base}{}", *count - 1) }
+    fn captures(&mut self, regions: impl IntoIterator<Item = Region>) -> Vec<Value> {
+        sink_constants(self.ed, regions, |def| def.has(Traits::CONSTANT))
     }
 
     /// Moves `region` into a new function at the top of the module, and gives its symbol.
@@ -218,26 +183,14 @@ impl Outliner<'_> {
         captures: &[Value],
         returns: Returns,
     ) -> Attr {
-        let mut unique = Name::new(name);
-        while self.module.lookup_symbol(unique).is_some() {
-            unique = Name::new(&format!("{name}_{}", self.clashes));
-            self.clashes += 1;
-        }
+        let unique = self.names.unique(self.module, name);
         let (ed, loc) = (&mut *self.ed, region.parent().map(Op::loc).unwrap_or_default());
         let function = Function::create(ed.at_start(self.module.body()), loc, unique, &[], &[]);
         ed.set_visibility(function.op(), Visibility::Private);
         ed.erase_block(function.body());
         ed.move_blocks(region, function.region(0));
 
-        let arguments: Vec<Value> = captures
-            .iter()
-            .map(|value| ed.add_argument(function.body(), value.ty(), loc))
-            .collect();
-        substitute(
-            ed,
-            function.region(0),
-            &captures.iter().copied().zip(arguments.iter().copied()).collect(),
-        );
+        let arguments = pass_as_arguments(ed, function.region(0), captures);
         if let Some(end) = function.body().last() {
             let kept = end.operands().take(if returns == Returns::First { 1 } else { usize::MAX });
             let extra = arguments.into_iter().filter(|_| returns == Returns::AllAndCaptures);
@@ -253,14 +206,6 @@ enum Returns {
     First,
     All,
     AllAndCaptures,
-}
-
-fn substitute(ed: &mut Editor, region: Region, values: &HashMap<Value, Value>) {
-    for operand in region.walk().flat_map(Op::operand_uses) {
-        if let Some(&new) = values.get(&operand.value()) {
-            ed.set_use(operand, new);
-        }
-    }
 }
 
 fn functional(new: NewOp, old: Op) -> NewOp {

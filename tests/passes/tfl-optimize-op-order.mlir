@@ -1,0 +1,15 @@
+// RUN: -tfl-optimize-op-order
+
+!table = tensor<50x4x!quant.uniform<i8:f32, 0.5>>
+
+func.func @shrinks(%table: !table, %i: tensor<3xi32>) -> tensor<3x4xf32> {
+  %0 = "tfl.dequantize"(%table) : (!table) -> tensor<50x4xf32>
+  %1 = "tfl.gather"(%0, %i) {axis = 0 : i32} : (tensor<50x4xf32>, tensor<3xi32>) -> tensor<3x4xf32>
+  return %1 : tensor<3x4xf32>
+}
+
+func.func @grows(%table: !table, %i: tensor<70xi32>) -> tensor<70x4xf32> {
+  %0 = "tfl.dequantize"(%table) : (!table) -> tensor<50x4xf32>
+  %1 = "tfl.gather"(%0, %i) {axis = 0 : i32} : (tensor<50x4xf32>, tensor<70xi32>) -> tensor<70x4xf32>
+  return %1 : tensor<70x4xf32>
+}
