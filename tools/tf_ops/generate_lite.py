@@ -49,6 +49,7 @@ def row(op: Declaration) -> str:
     if "MemoryEffectOpInterface" in op.traits and "pure" not in words:
         words.append("no_effects")
     shape = f"({ports(op.operands)}) <{', '.join(attrs)}> -> ({ports(op.results)})"
+    shape += " {internal: any}" * len(op.regions)
     return " ".join([re.sub(r"^\(\) | ?<>| -> \(\)", "", shape), *words]).strip()
 
 
@@ -57,7 +58,7 @@ def checks(probe: LiteProbe) -> list[str]:
     lines = [f"holds {text}" for text in probe.conditions(probe.method("verifyInvariantsImpl"))]
     for index, port in enumerate(probe.ports):
         port.constraint = spelling.lite_constraint(port.constraint)
-        is_plain = port.constraint in ("any", "anything", "state", "any / none")
+        is_plain = "any" in port.constraint or port.constraint == "state"
         if not is_plain and probe.is_lenient(index):
             if probe.runtime_method() in probe.library.addresses:
                 lines.append(f"takes {index} {port.constraint}")

@@ -1,17 +1,20 @@
 //! The patterns of `-canonicalize`.
 
 use tfmill_dialect_standard::arith;
-use tfmill_ir::{Attr, Editor, Op, Rule, Type, Value, rule, sym};
+use tfmill_ir::{Attr, Editor, Op, OpKind, Rule, Type, Value, rule, sym};
 
 use crate as tfl;
 
 pub(crate) static RULES: &[Rule] = &[
+    rule(tfl::BroadcastTo, broadcast_as_reshape),
     rule(tfl::Const, plain_constant),
     rule(tfl::FullyConnected, drop_zero_bias),
     rule(tfl::Pack, pack_of_unpack),
     rule(tfl::Pack, pack_of_one),
     rule(tfl::Reshape, reshape_of_reshape),
-    rule(tfl::Slice, narrow_slice_bounds),
+    rule(tfl::Pad, |ed, op| narrow_operands(ed, op, &[1])),
+    rule(tfl::Slice, |ed, op| narrow_operands(ed, op, &[1, 2])),
+    rule(tfl::Transpose, transpose_of_high_rank),
 ];
 
 fn plain_constant(ed: &mut Editor, op: Op) -> Option<()> {
@@ -60,15 +63,53 @@ fn reshape_of_reshape(ed: &mut Editor, op: Op) -> Option<()> {
     Some(())
 }
 
-fn narrow_slice_bounds(ed: &mut Editor, op: Op) -> Option<()> {
-    let wide = |index: usize| {
-        let values = op.operand(index).constant_ints()?;
+/// Constant sizes become `i32`, which every runtime and delegate takes.
+fn narrow_operands(ed: &mut Editor, op: Op, indices: &[usize]) -> Option<()> {
+    let narrowed = |&index: &usize| {
+        let (values, ty) = (op.operand(index).constant_ints()?, op.operand(index).ty());
         let fits = values.iter().all(|&value| i32::try_from(value).is_ok());
-        (fits && op.operand(index).ty().element() == Type::i64()).then_some(values)
+        let shape = ty.static_shape().filter(|_| fits && ty.element() == Type::i64())?;
+        Some((index, Attr::dense_ints(Type::i32(), shape, &values)))
     };
-    for (index, values) in [(1, wide(1)?), (2, wide(2)?)] {
-        let narrow = vector(ed, op, &values);
+    for (index, value) in indices.iter().map(narrowed).collect::<Option<Vec<_>>>()? {
+        let narrow = arith::constant(ed, op.loc(), value);
         ed.set_operand(op, index, narrow);
     }
+    Some(())
+}
+
+fn broadcast_as_reshape(ed: &mut Editor, op: Op) -> Option<()> {
+    let [x, mut shape] = op.operand_array()?;
+    (x.ty().element_count()? == op.ty().element_count()?).then_some(())?;
+    if shape.ty().element() != Type::i32() {
+        shape = tfl::Cast
+            .at(op.loc())
+            .operand(shape)
+            .result(shape.ty().with_element(Type::i32()))
+            .value(ed);
+    }
+    tfl::Reshape.at(op.loc()).operands([x, shape]).replace(ed, op);
+    Some(())
+}
+
+/// The kernel takes six axes. Those of size 1 need not be among them.
+fn transpose_of_high_rank(ed: &mut Editor, op: Op) -> Option<()> {
+    const MAX_RANK: usize = 6;
+    let (x, order) = (op.operand(0), op.operand(1).constant_ints()?);
+    let (from, to) = (x.ty().static_shape()?, op.ty().static_shape()?);
+    let long = |shape: &[i64]| Vec::from_iter(shape.iter().copied().filter(|&size| size != 1));
+    (from.len() > MAX_RANK && long(from).len() <= MAX_RANK).then_some(())?;
+    let axes = order.iter().map(|axis| axis.rem_euclid(from.len() as i64) as usize);
+    let order: Vec<i64> =
+        axes.filter(|&axis| from[axis] != 1).map(|axis| long(&from[..axis]).len() as i64).collect();
+
+    let mut step = |kind: OpKind, x: Value, operand: &[i64], shape: &[i64]| {
+        let operand = vector(ed, op, operand);
+        kind.at(op.loc()).operands([x, operand]).result(x.ty().with_shape(shape)).value(ed)
+    };
+    let squeezed = step(tfl::Reshape, x, &long(from), &long(from));
+    let moved = step(tfl::Transpose, squeezed, &order, &long(to));
+    let restored = step(tfl::Reshape, moved, to, to);
+    ed.replace_op(op, [restored]);
     Some(())
 }

@@ -15,15 +15,20 @@ pub(crate) static FOLDERS: &[(OpKind, Folder)] = &[
     (tfl::Cast, same_type),
     (tfl::Concatenation, only_filled_operand),
     (tfl::Div, neutral_operand),
+    (tfl::DynamicUpdateSlice, whole_update),
+    (tfl::Maximum, neutral_operand),
+    (tfl::Minimum, neutral_operand),
     (tfl::Mul, neutral_operand),
     (tfl::Pad, same_static_type),
     (tfl::PadV2, same_static_type),
     (tfl::Rank, rank),
     (tfl::Reshape, same_static_type),
     (tfl::Shape, shape),
-    (tfl::Squeeze, same_static_type),
+    (tfl::Slice, same_static_type),
+    (tfl::Squeeze, same_ranked_type),
     (tfl::StridedSlice, whole_slice),
     (tfl::Sub, neutral_operand),
+    (tfl::Transpose, same_order),
 ];
 
 fn same_type(_: &mut Editor, op: Op) -> Option<Folded> {
@@ -35,14 +40,39 @@ fn same_static_type(ed: &mut Editor, op: Op) -> Option<Folded> {
     same_type(ed, op)
 }
 
+fn same_ranked_type(ed: &mut Editor, op: Op) -> Option<Folded> {
+    op.ty().rank()?;
+    same_type(ed, op)
+}
+
+fn same_order(ed: &mut Editor, op: Op) -> Option<Folded> {
+    op.operand(1)
+        .constant_ints()?
+        .into_iter()
+        .zip(0..)
+        .all(|(axis, place)| axis == place)
+        .then_some(())?;
+    same_type(ed, op)
+}
+
+fn whole_update(_: &mut Editor, op: Op) -> Option<Folded> {
+    op.ty().static_shape()?;
+    (op.operand(1).ty() == op.ty()).then(|| op.operand(1).into())
+}
+
 fn whole_slice(ed: &mut Editor, op: Op) -> Option<Folded> {
     op.operand(3).constant_ints()?.iter().all(|&step| step == 1).then_some(())?;
     same_static_type(ed, op)
 }
 
-/// `x + 0`, `x - 0`, `x * 1` and `x / 1`, where the constant does not widen `x`.
+/// `x + 0`, `x * 1` and the like, where the constant does not widen `x`.
 fn neutral_operand(_: &mut Editor, op: Op) -> Option<Folded> {
-    let neutral = if matches!(op.kind(), tfl::Add | tfl::Sub) { 0.0 } else { 1.0 };
+    let neutral = match op.kind() {
+        tfl::Add | tfl::Sub => 0.0,
+        tfl::Maximum => f64::NEG_INFINITY,
+        tfl::Minimum => f64::INFINITY,
+        _ => 1.0,
+    };
     let [x, y] = op.operand_array()?;
     let leaves = |kept: Value, other: Value| {
         let is_neutral = other.constant_tensor().and_then(|t| t.splat_value()) == Some(neutral);
@@ -51,7 +81,7 @@ fn neutral_operand(_: &mut Editor, op: Op) -> Option<Folded> {
         (is_neutral && cannot_widen && kept.ty() == op.ty()).then(|| kept.into())
     };
     tfl::has_no_activation(op).then_some(())?;
-    leaves(x, y).or_else(|| leaves(y, x).filter(|_| matches!(op.kind(), tfl::Add | tfl::Mul)))
+    leaves(x, y).or_else(|| leaves(y, x).filter(|_| !matches!(op.kind(), tfl::Div | tfl::Sub)))
 }
 
 /// Drops the operands without elements.
@@ -60,7 +90,6 @@ fn only_filled_operand(ed: &mut Editor, op: Op) -> Option<Folded> {
     let filled: Vec<Value> = op.operands().filter(|&value| is_filled(value)).collect();
     match filled[..] {
         [only] if only.ty() == op.ty() && tfl::has_no_activation(op) => Some(only.into()),
-        _ if op.operands().all(|value| value.constant().is_some()) => None,
         [_, ..] if filled.len() < op.operand_count() => {
             ed.set_operands(op, filled);
             Some(Folded::InPlace)
@@ -88,6 +117,12 @@ pub(crate) fn fold_constants(_: &mut Editor, op: Op) -> Option<Folded> {
     let size = op.ty().element_count().unwrap_or(0);
     let stays_small = size <= MAX_GROWN_ELEMENTS.max(operands.iter().map(Tensor::len).sum());
     (stays_small && is_plain(op.operand(0).ty()) && tfl::has_no_activation(op)).then_some(())?;
+
+    // Upstream leaves these, and whether an op is folded shows in the text.
+    let is_double_function =
+        matches!(op.kind(), tfl::Exp | tfl::Floor) && op.ty().element() == Type::f64();
+    let is_open_join = op.is(tfl::Concatenation) && op.ty().static_shape().is_none();
+    (!is_double_function && !is_open_join).then_some(())?;
 
     let result = match op.kind() {
         tfl::FullyConnected => fully_connected(op, &operands)?,

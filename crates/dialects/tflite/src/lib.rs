@@ -24,7 +24,7 @@ pub static DIALECT: Dialect = Dialect {
     type_constraint: constraints::type_constraint,
     attr_constraint: constraints::attr_constraint,
     configure,
-    verifiers: &[verify::VERIFIERS],
+    verifiers: verify::VERIFIERS,
     folders: &[fold::FOLDERS],
     fallback_folder: Some(fold::fold_constants),
     canonical_rules: &[canonical::RULES],

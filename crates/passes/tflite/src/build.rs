@@ -25,6 +25,11 @@ impl<'a> Build<'a> {
         Self { constant_kind: arith::Constant, ..Self::before(ed, op) }
     }
 
+    /// Its constants are `tfl.pseudo_const`.
+    pub fn lite(ed: &'a mut Editor, op: Op) -> Self {
+        Self { constant_kind: tfmill_dialect_tflite::Const, ..Self::before(ed, op) }
+    }
+
     pub fn edit<R>(&self, work: impl FnOnce(&mut Editor) -> R) -> R {
         work(&mut self.ed.borrow_mut())
     }
@@ -53,6 +58,12 @@ impl<'a> Build<'a> {
     pub fn replace_all(&self, old: Op, values: impl IntoIterator<Item = Value>) -> Option<()> {
         self.edit(|ed| ed.replace_op(old, values));
         Some(())
+    }
+
+    /// Replaces `old` with a `tfl.reshape` of `x`, in whose shape one size may be unknown.
+    pub fn replace_with_reshape(&self, old: Op, x: Value) -> Option<()> {
+        let shape = old.ty().shape().filter(|shape| is_spellable(shape))?;
+        self.replace_with(old, self.op(tfmill_dialect_tflite::Reshape, &[x, self.ints(shape)]))
     }
 
     /// Replaces `old` with an op of the same result types.
@@ -224,4 +235,10 @@ impl<'a> Build<'a> {
     pub fn range(&self, limit: Value) -> Value {
         self.folded(self.tf(tf::Range, &[self.int(0), limit, self.int(1)]))
     }
+}
+
+/// Whether a constant can give a reshape this shape, with -1 for the size that is unknown.
+pub fn is_spellable(shape: &[i64]) -> bool {
+    let unknown = shape.iter().filter(|&&size| size == DYNAMIC).count();
+    unknown == 0 || (unknown == 1 && !shape.contains(&0))
 }

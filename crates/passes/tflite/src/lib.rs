@@ -3,8 +3,10 @@
 mod build;
 mod control_flow;
 mod dilated_conv;
+mod gelu;
 mod legalize_tf;
 mod lower;
+mod matching;
 mod optimize;
 mod optimize_batch_matmul;
 mod optimize_broadcast_like;
@@ -14,6 +16,7 @@ mod push_transpose;
 mod raise_custom_ops;
 mod runtime_verify;
 mod single_precision;
+mod sink_transposes;
 mod state;
 mod tensor_lists;
 mod trim_functions;
@@ -22,6 +25,8 @@ mod weights;
 
 use tfmill_rewrite::Pass;
 
+/// One pass to a line, in alphabetical order.
+#[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
     control_flow::legalize_while::PASS,
     control_flow::optimize_functional_ops::PASS,
@@ -41,6 +46,7 @@ pub static PASSES: &[Pass] = &[
     runtime_verify::PASS,
     single_precision::PASS,
     state::analyze_variables::PASS,
+    sink_transposes::PASS,
     state::forward_variables::PASS,
     state::insert_call_once::PASS,
     state::legalize_hashtables::PASS,

@@ -18,11 +18,13 @@ use crate::{Model, Result};
 /// Each stage may replace weights, so those left behind are freed after it.
 const STAGES: &[&[&str]] = &[
     SIMPLIFY,
+    // A conditional whose condition turned out to be constant has become a call.
+    &["inline", "symbol-dce", "mill-drop-identities", "tf-shape-inference"],
     &["mill-single-precision", "tf-guarantee-all-funcs-one-use", "mill-dense-tensor-lists"],
     SIMPLIFY,
-    &["mill-lower-to-builtins", "tfl-prepare-tf", "cse"],
+    &["mill-lower-to-builtins", "tfl-prepare-tf allow-unknown-channels=true", "cse"],
     &["tfl-legalize-variables-tf", "tfl-legalize-hashtables-tf", "tfl-legalize-tf"],
-    &["tfl-optimize", "cse", "symbol-dce"],
+    &["tfl-optimize-batch-matmul", "mill-sink-transposes", "tfl-optimize", "cse", "symbol-dce"],
 ];
 
 pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use tfmill_dialect_standard::quant;
 use tfmill_dialect_tensorflow::types;
-use tfmill_ir::{DYNAMIC, Op, OpKind, Type, sym};
+use tfmill_ir::{DYNAMIC, Op, OpKind, Type, Value, sym};
 
 use super::Test;
 use crate as tfl;
@@ -70,8 +70,14 @@ fn size_sentence(sentence: &str) -> Option<Test> {
     }
 }
 
-/// Operands of one static shape need no broadcast, so any rank will do.
+/// Operands of one static shape, or that were just broadcast to one shape, need no broadcast, so any rank will do.
 fn broadcasts_within(op: Op, max_rank: usize) -> bool {
+    let target = |value: Value| value.def_of(tfl::BroadcastTo).map(|op| op.operand(1));
+    if target(op.operand(0)).is_some()
+        && op.operands().all(|value| target(value) == target(op.operand(0)))
+    {
+        return true;
+    }
     let mut shapes = op.operands().types().filter_map(Type::shape);
     let Some(first) = shapes.next() else { return true };
     let (mut is_uniform, mut all) = (!first.contains(&DYNAMIC), types::Shape::from_slice(first));
@@ -131,14 +137,14 @@ fn fixed_sentence(sentence: &str) -> Option<fn(Op) -> bool> {
     Some(match sentence {
         "Operands do not have valid shapes" => |op| broadcasts_within(op, 6),
         "Operands should have valid shapes and element type needs to match" => {
-            |op| broadcasts_within(op, 6) && same_element(operand(op, 0), operand(op, 1))
+            |op| broadcasts_within(op, 6) && same_element(operand(op, 0), op.ty())
         }
         "lhs and rhs of this op must have rank between [2, 5]" => {
             |op| op.operands().types().all(|ty| has_rank(ty, 2..=5))
         }
         "output dimension count must be at most 8" => |op| size(op, 1, 0) <= Some(8),
         "bias must has num of elements equals to 4th dim of filter" => |op| {
-            let (bias, axis) = if op.is(tfl::Conv3D) { (2, 4) } else { (3, 3) };
+            let (bias, axis) = (op.operand_count() - 1, 4);
             agree(operand(op, bias).element_count().map(|count| count as i64), size(op, 1, axis))
         },
         "boxes should have dim[1] == 4" => |op| agree(size(op, 0, 1), Some(4)),

@@ -65,6 +65,8 @@ pub fn create<'a>(
         }
         _ => {}
     }
+    let regions = new.kind.info().regions.len();
+    new = new.empty_regions(regions);
     Ok(Made { op: new.create(ed), table, builtin, version: code.int("version") })
 }
 

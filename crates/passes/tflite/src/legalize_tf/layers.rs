@@ -1,10 +1,11 @@
 //! Products, pools and the convolutions that `tfl-prepare-tf` leaves.
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_dialect_tflite::{self as tfl, attrs};
-use tfmill_ir::{Attr, Editor, Name, NewOp, Op, OpKind, Rule, Type, rule, sym};
+use tfmill_dialect_tflite as tfl;
+use tfmill_ir::{Attr, Editor, Name, Op, OpKind, Rule, Type, rule, sym};
 
 use crate::build::Build;
+use crate::matching::without_activation;
 
 pub static RULES: &[Rule] = &[
     rule(tf::AvgPool, |ed, op| pool(ed, op, tfl::AveragePool2D)),
@@ -18,10 +19,6 @@ pub static RULES: &[Rule] = &[
     rule(tf::MatMul, matmul),
     rule(tf::MaxPool, |ed, op| pool(ed, op, tfl::MaxPool2D)),
 ];
-
-pub fn without_activation(new: NewOp) -> NewOp {
-    new.attr(attrs::activation(), Attr::string("NONE"))
-}
 
 /// The entries for the spatial axes of a channels-last list, whose others must be 1.
 fn spatial<const N: usize>(op: Op, name: Name) -> Option<[i32; N]> {
@@ -37,7 +34,7 @@ fn implicit_padding(op: Op) -> Option<Attr> {
 }
 
 fn bias_add(ed: &mut Editor, op: Op) -> Option<()> {
-    (op.str_attr(sym!("data_format"))? == "NHWC").then_some(())?;
+    (op.str_attr(sym!("data_format"))? == "NHWC" && op.ty().element().is_float()).then_some(())?;
     without_activation(tfl::Add.at(op.loc()).operands(op.operands())).replace(ed, op);
     Some(())
 }

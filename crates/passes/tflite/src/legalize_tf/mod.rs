@@ -6,6 +6,7 @@
 //! tf.MatMul(x, w) {transpose_b}  =>  tfl.fully_connected(x, w, none)
 //! ```
 
+mod broadcasts;
 mod layers;
 mod others;
 mod table;
@@ -36,5 +37,11 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     if !cx.option::<bool>("preserve-assert-op")? {
         rules = rules.with(&[others::DROP_ASSERT]);
     }
-    convert_partially(cx, function, &rules, &target)
+    convert_partially(cx, function, &rules, &target)?;
+    // What is left may only need its operands broadcast.
+    let left: Vec<Op> = function.walk().filter(|op| op.dialect_name() == "tf").collect();
+    if broadcasts::make_explicit(cx, &left) {
+        convert_partially(cx, function, &rules, &target)?;
+    }
+    Ok(())
 }

@@ -1,20 +1,26 @@
 //! Ops whose operands change, or that become several ops.
 
+use tfmill_dialect_standard::arith;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Editor, Op, Rule, Type, Value, rule, sym};
 
-use super::layers::without_activation;
 use crate::build::Build;
+use crate::matching::without_activation;
 
 pub static RULES: &[Rule] = &[
     rule(tf::ConcatV2, concat),
+    rule(tf::ApproxTopK, approximate_top),
+    rule(tf::Const, constant),
     rule(tf::Gather, gather),
     rule(tf::GatherV2, gather),
     rule(tf::MatrixDiagV2, matrix_diag),
     rule(tf::MatrixDiagV3, matrix_diag),
     rule(tf::MatrixSetDiagV3, set_diag),
     rule(tf::Reciprocal, reciprocal),
+    rule(tf::Relu, integer_relu),
+    rule(tf::SigmoidGrad, sigmoid_gradient),
+    rule(tf::Softsign, softsign),
     rule(tf::SelectV2, select),
     rule(tf::Softplus, softplus),
 ];
@@ -81,4 +87,42 @@ fn softplus(ed: &mut Editor, op: Op) -> Option<()> {
     let power = b.typed(b.op(tfl::Exp, &[x]), x.ty());
     let sum = without_activation(b.op(tfl::Add, &[power, b.splat(&[], Type::f32(), 1.0)]));
     b.replace_with(op, b.op(tfl::Log, &[b.typed(sum, x.ty())]))
+}
+
+fn constant(ed: &mut Editor, op: Op) -> Option<()> {
+    let value = op.attr(sym!("value"))?;
+    let kind = if arith::can_hold(value, op.ty()) { arith::Constant } else { tfl::Const };
+    kind.at(op.loc()).attr(sym!("value"), value).replace(ed, op);
+    Some(())
+}
+
+fn integer_relu(ed: &mut Editor, op: Op) -> Option<()> {
+    let x = Some(op.operand(0)).filter(|x| x.ty().element().is_int())?;
+    let b = Build::plain(ed, op);
+    b.replace_with(op, b.op(tfl::Maximum, &[x, b.like(x, 0.0)]))
+}
+
+fn softsign(ed: &mut Editor, op: Op) -> Option<()> {
+    let (x, b) = (op.operand(0), Build::plain(ed, op));
+    let size = b.typed(b.op(tfl::Abs, &[x]), x.ty());
+    let sum = b.typed(without_activation(b.op(tfl::Add, &[size, b.like(x, 1.0)])), x.ty());
+    b.replace_with(op, without_activation(b.op(tfl::Div, &[x, sum])))
+}
+
+fn sigmoid_gradient(ed: &mut Editor, op: Op) -> Option<()> {
+    let [y, gradient] = op.operand_array().filter(|_| op.ty().element() == Type::f32())?;
+    let b = Build::plain(ed, op);
+    let binary = |kind, operands: [Value; 2]| without_activation(b.op(kind, &operands));
+    let rest = b.typed(binary(tfl::Sub, [b.like(y, 1.0), y]), y.ty());
+    let slope = b.typed(binary(tfl::Mul, [y, rest]), y.ty());
+    b.replace_with(op, binary(tfl::Mul, [gradient, slope]))
+}
+
+/// The exact answer is a fine approximation.
+fn approximate_top(ed: &mut Editor, op: Op) -> Option<()> {
+    let (x, axis) = (op.operand(0), op.int_attr(sym!("reduction_dimension"))?);
+    let is_last = axis == -1 || axis + 1 == x.ty().rank()? as i64;
+    (is_last && op.flag(sym!("is_max_k")) && op.flag(sym!("aggregate_to_topk"))).then_some(())?;
+    let (count, b) = (op.int_attr(sym!("k"))?, Build::plain(ed, op));
+    b.replace_with(op, b.op(tfl::TopKV2, &[x, b.int(count)]))
 }

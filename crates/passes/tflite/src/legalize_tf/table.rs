@@ -63,7 +63,6 @@ static ROWS: &[Row] = &[
     row(tf::Cast, tfl::Cast),
     row(tf::Ceil, tfl::Ceil),
     row(tf::ComplexAbs, tfl::ComplexAbs),
-    row(tf::Const, tfl::Const),
     row(tf::Cos, tfl::Cos),
     row(tf::Cumsum, tfl::Cumsum).narrowing(&[1]),
     row(tf::DepthToSpace, tfl::DepthToSpace),
@@ -188,6 +187,7 @@ fn attribute(op: Op, row: &Row, spec: &AttrSpec) -> Option<Attr> {
     let setting = row.settings.iter().find(|setting| setting.0 == spec.name.as_str());
     let value = match setting.map(|setting| setting.1) {
         None if spec.name == attrs::activation() => Attr::string("NONE"),
+        None if row.to == tfl::Squeeze => op.attr(spec.name).unwrap_or(Attr::array::<Attr>([])),
         None => op.attr_or_default(spec.name)?,
         Some(From(name)) => op.attr_or_default(Name::new(name))?,
         Some(Flag(value)) => value.into(),

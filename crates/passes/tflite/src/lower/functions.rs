@@ -28,7 +28,6 @@ static FOR_FLOATS: &[(OpKind, Formula)] = &[
     (tf::Rint, |b, x| b.tf(tf::Round, x)),
     (tf::Sinh, |b, x| b.mul(b.tf(tf::Tanh, x), b.tf(tf::Cosh, x))),
     (tf::Softplus, |b, x| softplus(b, x[0])),
-    (tf::Softsign, |b, x| b.div(x[0], b.plus(b.tf(tf::Abs, x), 1.0))),
     (tf::Tan, |b, x| b.div(b.tf(tf::Sin, x), b.tf(tf::Cos, x))),
     (tf::TruncateDiv, |b, x| truncate(b, b.div(x[0], x[1]))),
     (tf::Xlog1py, |b, x| zero_where_zero(b, x[0], b.mul(x[0], log1p(b, x[1])))),
@@ -36,7 +35,6 @@ static FOR_FLOATS: &[(OpKind, Formula)] = &[
 
 static FOR_INTEGERS: &[(OpKind, Formula)] = &[
     (tf::Invert, |b, x| b.sub(b.like(x[0], -1.0), x[0])),
-    (tf::Relu, |b, x| b.tf(tf::Maximum, &[x[0], b.like(x[0], 0.0)])),
     (tf::Rint, |_, x| x[0]),
     (tf::Round, |_, x| x[0]),
     (tf::Square, |b, x| b.mul(x[0], x[0])),

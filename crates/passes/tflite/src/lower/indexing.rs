@@ -4,7 +4,7 @@ use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{DYNAMIC, Editor, Op, Rule, Type, Value, rule, sym};
 
-use crate::build::Build;
+use crate::build::{Build, is_spellable};
 
 pub static RULES: &[Rule] = &[
     rule(tf::EnsureShape, pass_through),
@@ -37,8 +37,7 @@ fn erase(ed: &mut Editor, op: Op) -> Option<()> {
 /// With at most one size unknown, a reshape needs no arithmetic on shapes.
 fn constant_shape(ed: &mut Editor, op: Op) -> Option<()> {
     let shape = op.ty().shape().filter(|_| op.operand(1).constant().is_none())?;
-    let unknown = shape.iter().filter(|&&size| size == DYNAMIC).count();
-    (unknown == 0 || (unknown == 1 && !shape.contains(&0))).then_some(())?;
+    is_spellable(shape).then_some(())?;
     let shape = Build::before(ed, op).ints(shape);
     ed.set_operand(op, 1, shape);
     Some(())

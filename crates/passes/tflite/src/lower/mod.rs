@@ -2,7 +2,7 @@
 //! have one. Each file takes a family of ops, with dynamic sizes wherever it can.
 //!
 //! ```text
-//! tf.Softsign(x)                 =>  x / (1 + abs(x))
+//! tf.Tan(x)                      =>  sin(x) / cos(x)
 //! tf.Einsum(x, w) "bti,io->bto"  =>  tf.BatchMatMulV2(x, w)
 //! ```
 //!
@@ -10,17 +10,20 @@
 
 mod branches;
 mod complex;
+mod dense;
+mod dilation;
 mod einsum;
 mod elements;
 mod functions;
-mod gelu;
 mod indexing;
 mod spatial;
 
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Op, OpKind, Result, Rule};
-use tfmill_passes_lowering::lower_tf::{arithmetic, arrays, neural, quantization};
+use tfmill_passes_lowering::lower_tf::{arithmetic, arrays, batch_space, neural, quantization};
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
+
+use crate::gelu;
 
 pub const PASS: Pass = Pass::on_module(
     "mill-lower-to-builtins",
@@ -46,7 +49,8 @@ fn shared_rules() -> Vec<Rule> {
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     branches::lower_cases(cx, module);
     // A function that has a builtin must be recognized before its parts are taken apart.
-    apply_greedily(cx, module, &RuleSet::new().with(gelu::RULES), Greedy::BOTTOM_UP);
+    let wholes = RuleSet::new().with(dense::RULES).with(dilation::RULES).with(gelu::RULES);
+    apply_greedily(cx, module, &wholes, Greedy::BOTTOM_UP);
     let rules = functions::add_rules(elements::add_rules(RuleSet::new()))
         .with(branches::RULES)
         .with(complex::RULES)
@@ -54,6 +58,12 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         .with(indexing::RULES)
         .with(spatial::RULES)
         .with(&shared_rules());
+    // The kernels that move space to batch take at most two spatial axes.
+    let rules = batch_space::RULES.iter().fold(rules, |rules, rule| {
+        rules.with_closure(rule.root, 1, |ed, op| {
+            (op.operand(0).ty().rank()? > 4).then(|| (rule.apply)(ed, op))?
+        })
+    });
     apply_greedily(cx, module, &rules, Greedy::TOP_DOWN);
     Ok(())
 }

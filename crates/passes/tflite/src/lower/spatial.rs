@@ -18,6 +18,7 @@ pub static RULES: &[Rule] = &[
     rule(tf::MaxPool3D, channels_last),
     rule(tf::SpaceToDepth, channels_last),
     rule(tf::AvgPool3D, pool_3d),
+    rule(tf::BiasAdd, integer_bias),
     rule(tf::ExtractImagePatches, patches),
     rule(tf::MaxPool, explicitly_padded_pool),
     rule(tf::MaxPool3D, pool_3d),
@@ -54,6 +55,12 @@ fn channels_last(ed: &mut Editor, op: Op) -> Option<()> {
         op,
         [b.transpose(new.result(0), &outward)].into_iter().chain(new.results().skip(1)),
     )
+}
+
+fn integer_bias(ed: &mut Editor, op: Op) -> Option<()> {
+    (op.ty().element().is_int() && op.str_attr(sym!("data_format"))? == "NHWC").then_some(())?;
+    tf::AddV2.at(op.loc()).operands(op.operands()).replace(ed, op);
+    Some(())
 }
 
 fn constant_pool(ed: &mut Editor, op: Op) -> Option<()> {

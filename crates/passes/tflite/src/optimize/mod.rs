@@ -5,8 +5,14 @@
 //! ```
 
 mod activations;
+mod formulas;
+mod identities;
+mod indexing;
 mod layers;
+mod logic;
 mod padding;
+mod products;
+mod shapes;
 
 use tfmill_ir::{Op, Result};
 use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greedily};
@@ -22,8 +28,24 @@ pub const PASS: Pass = Pass::on_functions("tfl-optimize", "Fuses and simplifies 
     ]);
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
-    let mut rules =
-        RuleSet::new().with(activations::RULES).with(layers::RULES).with(padding::RULES);
+    // Formulas come first, while their parts are not yet fused with their neighbours.
+    let formulas =
+        RuleSet::new().with(crate::gelu::RULES).with(formulas::RULES).with(activations::RULES);
+    apply_greedily(cx, function, &formulas, Greedy::BOTTOM_UP);
+
+    let tables = [
+        identities::RULES,
+        indexing::RULES,
+        layers::RULES,
+        logic::RULES,
+        padding::RULES,
+        products::RULES,
+        shapes::RULES,
+    ];
+    let mut rules = tables.into_iter().fold(formulas, RuleSet::with);
+    if !cx.option::<bool>("disable-fuse-mul-and-fc")? {
+        rules = rules.with(&[layers::SCALE_INPUT]);
+    }
     if cx.option("enable-canonicalization")? {
         rules = rules.with_canonical(|_| true);
     }

@@ -7,14 +7,16 @@ use tfmill_rewrite::RuleSet;
 
 use crate::build::Build;
 
-pub fn add_rules(rules: RuleSet<'_>, allows_half: bool) -> RuleSet<'_> {
+pub fn add_rules(rules: RuleSet<'_>, allows_half: bool, allows_unknown: bool) -> RuleSet<'_> {
     let takes = move |op: Op| {
         let element = op.operand(0).ty().element();
         let is_half = element.is_float() && element.bit_width() == Some(16);
         (element == Type::f32() || (allows_half && is_half)).then_some(())
     };
     rules
-        .with_closure(tf::Conv2D, 1, move |ed, op| takes(op).and_then(|()| conv(ed, op)))
+        .with_closure(tf::Conv2D, 1, move |ed, op| {
+            takes(op).and_then(|()| conv(ed, op, allows_unknown))
+        })
         .with_closure(tf::DepthwiseConv2dNative, 1, move |ed, op| {
             takes(op).and_then(|()| depthwise(ed, op))
         })
@@ -65,13 +67,13 @@ impl Layout {
     }
 }
 
-fn conv(ed: &mut Editor, op: Op) -> Option<()> {
+fn conv(ed: &mut Editor, op: Op, allows_unknown: bool) -> Option<()> {
     let layout = Layout::of(op)?;
     let [_, _, group_size, outputs] = layout.filter;
     let channels = op.operand(0).ty().dim(3).filter(|&size| size != DYNAMIC);
-    (channels.unwrap_or(0).checked_rem(group_size)? == 0).then_some(())?;
+    (channels.or(allows_unknown.then_some(0))?.checked_rem(group_size)? == 0).then_some(())?;
 
-    let b = Build::before(ed, op);
+    let b = Build::plain(ed, op);
     let bias = b.splat(&[outputs], op.ty().element(), 0.0);
     let x = layout.input(&b, op);
     let filter = b.transpose(op.operand(1), &[3, 0, 1, 2]);
@@ -81,7 +83,7 @@ fn conv(ed: &mut Editor, op: Op) -> Option<()> {
 fn depthwise(ed: &mut Editor, op: Op) -> Option<()> {
     let layout = Layout::of(op)?;
     let [height, width, channels, multiplier] = layout.filter;
-    let b = Build::before(ed, op);
+    let b = Build::plain(ed, op);
     let bias = b.splat(&[channels * multiplier], op.ty().element(), 0.0);
     let x = layout.input(&b, op);
     let filter = b.reshape(op.operand(1), &[1, height, width, channels * multiplier]);

@@ -9,22 +9,37 @@
 mod batch_norm;
 mod convolution;
 mod simple;
+mod strided_slice;
 
 use tfmill_ir::{Op, Result};
 use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greedily};
 
 pub const PASS: Pass =
     Pass::on_functions("tfl-prepare-tf", "Prepares tf ops for legalization to tfl ops.", run)
-        .options(&[PassOption::new(
-            "allow-bf16-and-f16-type-legalization",
-            "false",
-            "Also converts convolutions in half precision.",
-        )]);
+        .options(&[
+            PassOption::new(
+                "allow-bf16-and-f16-type-legalization",
+                "false",
+                "Also converts convolutions in half precision.",
+            ),
+            PassOption::new(
+                "allow-unknown-channels",
+                "false",
+                "Also converts convolutions of an unknown number of channels.",
+            ),
+        ]);
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let allows_half: bool = cx.option("allow-bf16-and-f16-type-legalization")?;
-    let first = RuleSet::new().with(simple::RULES).with(batch_norm::RULES);
+    let allows_unknown: bool = cx.option("allow-unknown-channels")?;
+    let first =
+        RuleSet::new().with(simple::RULES).with(batch_norm::RULES).with(strided_slice::RULES);
     apply_greedily(cx, function, &first, Greedy::BOTTOM_UP);
-    apply_greedily(cx, function, &convolution::add_rules(first, allows_half), Greedy::BOTTOM_UP);
+    apply_greedily(
+        cx,
+        function,
+        &convolution::add_rules(first, allows_half, allows_unknown),
+        Greedy::BOTTOM_UP,
+    );
     Ok(())
 }

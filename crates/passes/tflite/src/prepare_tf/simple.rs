@@ -13,6 +13,7 @@ pub static RULES: &[Rule] = &[
     rule(tf::Snapshot, pass_through),
     rule(tf::StopGradient, pass_through),
     rule(tf::MatMul, transpose_matmul),
+    rule(tf::Shape, shape_of_fill),
 ];
 
 /// A change of type may show only to ops that take any compatible one.
@@ -35,4 +36,9 @@ fn transpose_matmul(ed: &mut Editor, op: Op) -> Option<()> {
     let product = b.op(tf::MatMul, &[flipped(0, flips_x), flipped(1, flips_y)]);
     let product = product.attr(sym!("transpose_a"), false).attr(sym!("transpose_b"), true);
     b.replace_with(op, product.attr(sym!("grad_a"), false).attr(sym!("grad_b"), false))
+}
+
+fn shape_of_fill(ed: &mut Editor, op: Op) -> Option<()> {
+    let shape = op.operand(0).def_of(tf::Fill)?.operand(0);
+    (shape.ty() == op.ty()).then(|| ed.replace_op(op, [shape]))
 }

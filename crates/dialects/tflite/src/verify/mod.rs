@@ -1,8 +1,13 @@
 //! The checks of single ops, and of the traits that `tf` ops lack.
 
+mod layers;
+mod others;
+mod pieces;
+
 use tfmill_ir::{Op, OpInfo, OpKind, Result, Verifier, ensure, shapes_compatible};
 
-pub(crate) static VERIFIERS: &[(OpKind, Verifier)] = &[];
+pub(crate) static VERIFIERS: &[&[(OpKind, Verifier)]] =
+    &[layers::VERIFIERS, others::VERIFIERS, pieces::VERIFIERS];
 
 pub(crate) fn attach_trait_verifiers(info: &mut OpInfo) {
     if info.has_tag("identical_type") {

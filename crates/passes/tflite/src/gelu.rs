@@ -9,7 +9,27 @@ use tfmill_ir::{Editor, Op, OpKind, Rule, Type, Value, rule, sym};
 use crate::build::Build;
 use crate::weights::{is_near, scalar};
 
-pub static RULES: &[Rule] = &[rule(tf::Mul, gelu)];
+pub static RULES: &[Rule] = &[rule(tf::Mul, gelu), rule(tfl::Mul, gelu)];
+
+/// The op that makes `value`, and the kind of `tf` op that it is or stands for.
+fn source(value: Value) -> Option<(Op, OpKind)> {
+    let op = value.def().filter(|&op| tfl::has_no_activation(op))?;
+    let kind = match op.kind() {
+        tfl::Add => tf::AddV2,
+        tfl::Div => tf::RealDiv,
+        tfl::Mul => tf::Mul,
+        tfl::Neg => tf::Neg,
+        tfl::Pow => tf::Pow,
+        tfl::Square => tf::Square,
+        tfl::Tanh => tf::Tanh,
+        kind => kind,
+    };
+    Some((op, kind))
+}
+
+fn made_by(value: Value, kind: OpKind) -> Option<Op> {
+    source(value).filter(|source| source.1 == kind).map(|source| source.0)
+}
 
 /// No formula nests its products deeper.
 const MAX_DEPTH: usize = 4;
@@ -29,9 +49,9 @@ impl Product {
     }
 
     fn take(&mut self, value: Value, atom: Option<Value>, depth: usize) {
-        let op = value.def().filter(|_| Some(value) != atom && depth > 0);
-        let second = op.and_then(|op| op.operands().get(1)).and_then(number);
-        let (coefficient, parts) = match (op.map(|op| (op, op.kind())), second, number(value)) {
+        let op = source(value).filter(|_| Some(value) != atom && depth > 0);
+        let second = op.and_then(|(op, _)| op.operands().get(1)).and_then(number);
+        let (coefficient, parts) = match (op, second, number(value)) {
             (_, _, Some(number)) => (number, vec![]),
             (Some((op, tf::Mul)), ..) => (1.0, op.operands().to_vec()),
             (Some((op, tf::Neg)), ..) => (-1.0, vec![op.operand(0)]),
@@ -57,20 +77,20 @@ fn is_term(value: Value, coefficient: f64, x: Value, power: usize) -> bool {
 
 /// Both orders of the terms of a sum.
 fn terms(sum: Value) -> impl Iterator<Item = [Value; 2]> {
-    let pair = sum.def_of(tf::AddV2).and_then(Op::operand_array);
+    let pair = made_by(sum, tf::AddV2).and_then(Op::operand_array);
     pair.into_iter().flat_map(|[a, b]| [[a, b], [b, a]])
 }
 
 /// The `y` of `1 + kind(y)`.
 fn one_plus(sum: Value, kind: OpKind) -> Option<Value> {
     terms(sum).find_map(|[one, rest]| {
-        Some(rest.def_of(kind).filter(|_| number(one) == Some(1.0))?.operand(0))
+        Some(made_by(rest, kind).filter(|_| number(one) == Some(1.0))?.operand(0))
     })
 }
 
 /// If `gate` is twice the normal distribution function of `x`, whether it is the approximate one.
 fn gate_kind(gate: Value, x: Value) -> Option<bool> {
-    if let Some(erfc) = gate.def_of(tf::Erfc) {
+    if let Some(erfc) = made_by(gate, tf::Erfc) {
         return is_term(erfc.operand(0), -FRAC_1_SQRT_2, x, 1).then_some(false);
     }
     if let Some(argument) = one_plus(gate, tf::Erf) {
@@ -84,7 +104,8 @@ fn gate_kind(gate: Value, x: Value) -> Option<bool> {
 
 /// `x` may be a product itself, so each value under the product is tried as `x`.
 fn candidates(value: Value, depth: usize, found: &mut Vec<Value>) {
-    for operand in value.def_of(tf::Mul).filter(|_| depth > 0).into_iter().flat_map(Op::operands) {
+    for operand in made_by(value, tf::Mul).filter(|_| depth > 0).into_iter().flat_map(Op::operands)
+    {
         found.push(operand);
         candidates(operand, depth - 1, found);
     }
@@ -99,7 +120,7 @@ fn gelu(ed: &mut Editor, op: Op) -> Option<()> {
             return None;
         };
         match factors[..] {
-            [a, gate] | [gate, a] if a == x => Some((x, gate_kind(gate, x)?)),
+            [a, gate] | [gate, a] if a == x && gate.has_one_use() => Some((x, gate_kind(gate, x)?)),
             _ => None,
         }
     })?;
