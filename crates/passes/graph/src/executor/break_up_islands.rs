@@ -135,7 +135,7 @@ impl Order {
     fn of(ops: &[Op], effects: &SideEffects) -> Self {
         let mut order = Self::default();
         for &op in ops {
-            let used = op.walk().flat_map(Op::operands).filter_map(Value::def);
+            let used = op.operands().filter_map(Value::def);
             for earlier in used.filter(|def| def.block() == op.block()) {
                 order.followers.insert(op);
                 order.followed.extend((!is_stateful_control_flow(earlier)).then_some(earlier));

@@ -104,18 +104,23 @@ impl Lifter<'_> {
         if !in_loop {
             function.retain_results(self.ed, |index| !types::is_resource(end.operand(index).ty()));
         }
-        for &index in &plan.order {
-            let (argument, fate) = (body.argument(index), fates[index]);
-            let (Fate::Read(ty) | Fate::Written(ty)) = fate else { continue };
-            self.ed.set_type(argument, ty);
-            let dissolved = usage.get(argument).and_then(|a| a.dissolve(self.ed, Some(argument)));
-            let last = dissolved.unwrap_or(argument);
-            if is_body {
-                self.ed.set_operand(end, argument.index(), last);
-            } else if !in_loop && fate == Fate::Written(ty) {
-                self.ed.append_operands(end, [last]);
+        for (argument, &fate) in body.arguments().zip(fates) {
+            if let Fate::Read(ty) | Fate::Written(ty) = fate {
+                self.ed.set_type(argument, ty);
+                usage.get(argument).into_iter().for_each(|a| a.replace_reads(self.ed, argument));
             }
         }
+        let mut given = end.operands().to_vec();
+        for &index in plan.order.iter().filter(|&&index| matches!(fates[index], Fate::Written(_))) {
+            let argument = body.argument(index);
+            let last = usage.get(argument).and_then(|a| a.take_write(self.ed)).unwrap_or(argument);
+            if is_body {
+                given[index] = last;
+            } else if !in_loop {
+                given.push(last);
+            }
+        }
+        self.ed.set_operands(end, given);
         function.sync_signature(self.ed);
         if is_body {
             function.retain_results(self.ed, |index| fates[index] != Fate::Dropped);

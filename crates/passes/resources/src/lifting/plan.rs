@@ -26,7 +26,7 @@ pub struct Plan {
 
 /// The argument that every one of `givers` returns as result `index`.
 pub fn tied_argument(op: Op, givers: &[Function], index: usize) -> Result<usize> {
-    let mut agreed = op.is(tf::While).then_some(index);
+    let mut agreed = None;
     for giver in givers {
         let given = giver.body().last().and_then(|end| end.operands().get(index));
         let Some(argument) = given.filter(|value| value.argument_of().is_some()) else {
@@ -40,6 +40,12 @@ pub fn tied_argument(op: Op, givers: &[Function], index: usize) -> Result<usize>
                 ),
             });
         };
+        ensure!(
+            op,
+            !op.is(tf::While) || argument.index() == index,
+            "Result #{index} is tied to argument #{}",
+            argument.index()
+        );
         if *agreed.get_or_insert(argument.index()) != argument.index() {
             return Err(op.bare_error(format_args!(
                 "result #{index} is not tied to the same argument across all branches"

@@ -13,6 +13,8 @@ struct Written {
     ty: Type,
     /// One of the writes, whose attributes the lifted write takes.
     model: Op,
+    /// What it holds as each region starts, where that matters.
+    initials: Vec<Option<Value>>,
 }
 
 /// An access that leaves a cluster leaves the cluster's device too.
@@ -50,8 +52,12 @@ impl Lifter<'_> {
                 !is_loop || handle == op.operand(index),
                 "Result #{index} is not tied to arg #{index} of the body"
             );
-            let is_outer = op.regions().all(|region| !region.defines(handle));
-            if is_outer && givers.iter().all(|block| given(block) == Some(handle)) {
+            if givers.iter().any(|block| given(block) != Some(handle)) {
+                return Err(op.bare_error(format_args!(
+                    "Result #{index} not tied to the same capture across all regions"
+                )));
+            }
+            if op.regions().all(|region| !region.defines(handle)) {
                 self.ed.replace_all_uses(result, handle);
                 keep[index] = false;
             }
@@ -107,20 +113,27 @@ impl Lifter<'_> {
             });
             let is_carried = is_loop && model.is_some();
             operands.extend(initial.filter(|_| is_carried));
+            let mut initials = Vec::new();
             for (&block, accesses) in blocks.iter().zip(&each) {
-                let initial = if is_carried {
-                    Some(self.ed.add_argument(block, ty, op.loc()))
-                } else {
-                    initial
-                };
-                let last = accesses.map_or(initial, |accesses| accesses.dissolve(self.ed, initial));
-                // Given at once, since the value may be a read that is yet to be replaced.
-                if let (Some(last), Some(end), Some(_)) = (last, block.last(), model) {
-                    let is_verdict_only = is_loop && block == blocks[0] && end.operand_count() == 1;
-                    self.ed.append_operands(end, (!is_verdict_only).then_some(last));
+                let carried = is_carried.then(|| self.ed.add_argument(block, ty, op.loc()));
+                let initial = carried.or(initial);
+                if let Some((accesses, initial)) = accesses.zip(initial) {
+                    accesses.replace_reads(self.ed, initial);
                 }
+                initials.push(initial);
             }
-            written.extend(model.map(|model| Written { handle, ty, model }));
+            written.extend(model.map(|model| Written { handle, ty, model, initials }));
+        }
+        for (index, (block, usage)) in blocks.iter().zip(&usages).enumerate() {
+            let last_value = |written: &Written| {
+                let assigned = usage.get(written.handle).and_then(|a| a.take_write(self.ed));
+                assigned.or(written.initials[index])
+            };
+            let lasts: Vec<Value> = written.iter().filter_map(last_value).collect();
+            let is_verdict_only = |end: &Op| is_loop && index == 0 && end.operand_count() == 1;
+            if let Some(end) = block.last().filter(|end| !is_verdict_only(end)) {
+                self.ed.append_operands(end, lasts);
+            }
         }
         if !written.is_empty() {
             self.write_after(op, &operands, &written);

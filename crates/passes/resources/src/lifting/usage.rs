@@ -48,17 +48,21 @@ impl Usage {
     }
 }
 
+/// Once writes have been forwarded, all reads come first, and there is at most one write.
 impl Accesses {
-    /// Replaces the reads by `initial` and erases the write. Gives the value last held.
-    ///
-    /// Writes must have been forwarded: then all reads come first, and there is at most one write.
-    pub fn dissolve(&self, ed: &mut Editor, initial: Option<Value>) -> Option<Value> {
-        if let Some(initial) = initial {
-            self.reads.iter().for_each(|&read| replace_read(ed, read, initial));
+    pub fn replace_reads(&self, ed: &mut Editor, initial: Value) {
+        for &read in &self.reads {
+            replace_value(ed, read, read.result(0), initial);
+            ed.erase(read);
         }
-        let last = self.writes.last().map(|write| write.operand(1));
+    }
+
+    /// Erases the write, and gives its value. That may come from a read of another variable, so
+    /// replace the reads of all variables first.
+    pub fn take_write(&self, ed: &mut Editor) -> Option<Value> {
+        let last = self.writes.last()?.operand(1);
         self.writes.iter().for_each(|&write| ed.erase(write));
-        last.or(initial)
+        Some(last)
     }
 }
 
@@ -68,13 +72,10 @@ pub fn value_type<'a>(handle: Value, all: impl Iterator<Item = &'a Accesses>) ->
         let written = accesses.writes.iter().map(|write| write.operand(1).ty());
         accesses.reads.iter().map(|read| read.ty()).chain(written)
     });
-    let all_types = types::only_subtype(handle.ty()).into_iter().chain(accessed);
-    all_types.reduce(|known, ty| types::merge(known, ty, false).unwrap_or(known))
-}
-
-fn replace_read(ed: &mut Editor, read: Op, value: Value) {
-    replace_value(ed, read, read.result(0), value);
-    ed.erase(read);
+    let mut all_types = types::only_subtype(handle.ty()).into_iter().chain(accessed);
+    let first = all_types.next()?;
+    let sharpest = all_types.try_fold(first, |known, ty| types::merge(known, ty, false));
+    Some(sharpest.unwrap_or(Type::unranked(first.element())))
 }
 
 /// Users outside the `tf` dialect insist on their types, so they get a cast, made before `place`.

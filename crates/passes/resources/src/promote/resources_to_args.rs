@@ -89,18 +89,21 @@ fn pass_values(ed: &mut Editor, function: Function, end: Op, own_arguments: usiz
     let usage = Usage::of(function.body());
     let (mut arg_attrs, mut result_attrs) = (function.all_arg_attrs(), function.all_result_attrs());
     let mut keep = vec![true; arg_attrs.len()];
-    for argument in function.arguments() {
-        let ty = types::only_subtype(argument.ty()).filter(|_| types::is_resource(argument.ty()));
-        let Some(ty) = ty else { continue };
+    let mut variables = Vec::new();
+    for argument in function.arguments().filter(|argument| types::is_resource(argument.ty())) {
+        let Some(ty) = types::only_subtype(argument.ty()) else { continue };
         let (index, accesses) = (argument.index(), usage.get(argument));
         keep[index] = index < own_arguments || accesses.is_some_and(|a| !a.reads.is_empty());
         ed.set_type(argument, ty);
-        let Some(accesses) = accesses else { continue };
-        let last = accesses.dissolve(ed, Some(argument));
-        if accesses.writes.is_empty() {
-            continue;
+        if let Some(accesses) = accesses {
+            accesses.replace_reads(ed, argument);
+            variables.push((index, accesses));
         }
-        ed.append_operands(end, last);
+    }
+    let mut written = Vec::new();
+    for (index, accesses) in variables {
+        let Some(last) = accesses.take_write(ed) else { continue };
+        written.push(last);
         if keep[index] {
             let output = result_attrs.len() as i64;
             arg_attrs[index] = arg_attrs[index].with(sym!("tf.aliasing_output"), output);
@@ -110,6 +113,7 @@ fn pass_values(ed: &mut Editor, function: Function, end: Op, own_arguments: usiz
             result_attrs.push(arg_attrs[index]);
         }
     }
+    ed.append_operands(end, written);
     function.sync_signature(ed);
     function.set_all_arg_attrs(ed, &arg_attrs);
     function.set_all_result_attrs(ed, &result_attrs);
