@@ -18,6 +18,7 @@ Converts a SavedModel, a GraphDef, a .tflite file or MLIR. Either path may be - 
   --to FORMAT            tflite, graphdef, saved-model or mlir. By default, the output's
                          extension tells: .tflite, .pb, .pbtxt or .mlir
   --runtime 2.14         refuses ops that this release of TensorFlow Lite lacks
+  --allow-flex           leaves ops without builtins to TensorFlow's own kernels
   --allow-custom         keeps the custom ops of a .tflite file
 ";
 
@@ -29,7 +30,7 @@ const FORMATS: [(&str, Target); 5] = [
     ("mlir", Target::Mlir),
 ];
 
-const PLANNED_FLAGS: [&str; 10] = [
+const PLANNED_FLAGS: [&str; 9] = [
     "verify",
     "tolerance",
     "quantize",
@@ -37,7 +38,6 @@ const PLANNED_FLAGS: [&str; 10] = [
     "keep-float",
     "io-type",
     "integer-only",
-    "allow-flex",
     "fused-lstm",
     "devices",
 ];
@@ -53,6 +53,7 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
             }
             Short('o') => output = Some(PathBuf::from(parser.value()?)),
             Long("to") => format = Some(parser.value()?.string()?),
+            Long("allow-flex") => options.allow_flex = true,
             Long("allow-custom") => options.allow_custom = true,
             Long("runtime") => options.runtime = Some(parser.value()?.parse()?),
             Long(flag) if selection::FLAGS.contains(&flag) => {

@@ -10,7 +10,8 @@ mod saved_model;
 
 pub use error::{Error, Result};
 pub use export::{
-    ExportedModel, FaithfulOptions, export_faithful_graph, export_frozen_graph, export_saved_model,
+    ExportedModel, FaithfulOptions, export_faithful_graph, export_frozen_graph, export_node,
+    export_saved_model,
 };
 pub use import::{Feed, GraphOptions, TranslateOptions, TypedFeed, import_graph, translate_graph};
 pub use saved_model::{ImportedModel, SavedModelOptions, import_saved_model};

@@ -54,6 +54,7 @@ pub static PASSES: &[Pass] = &[
     state::pin_side_effects::PASS,
     state::split_merged_operands::PASS,
     state::unfreeze::PASS,
+    tensor_lists::ARRAYS_PASS,
     tensor_lists::PASS,
     trim_functions::PASS,
     unfold_large_splats::PASS,

@@ -3,6 +3,7 @@
 //! Each target is a function from a [`Model`] to a [`Converted`]. Those that want constant weights
 //! start with [`freeze::freeze`].
 
+mod flex;
 mod freeze;
 mod graph_def;
 mod loop_shapes;
@@ -38,6 +39,8 @@ pub enum Target {
 pub struct Options {
     /// Keeps custom ops, for which the app must supply kernels.
     pub allow_custom: bool,
+    /// Leaves to TensorFlow's own kernels the ops that builtins cannot express.
+    pub allow_flex: bool,
     /// Refuses ops that need a later runtime than this.
     pub runtime: Option<Release>,
 }

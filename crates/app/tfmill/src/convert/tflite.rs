@@ -11,7 +11,7 @@ use tfmill_passes_graph::import_vocabularies;
 
 use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
-use super::{Converted, Options};
+use super::{Converted, Options, flex, loop_shapes};
 use crate::error::{bail, list};
 use crate::{Model, Result};
 
@@ -30,7 +30,7 @@ const STAGES: &[&[&str]] = &[
 pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     let is_imported = is_imported(model.module);
     if !is_imported {
-        legalize(model)?;
+        legalize(model, options)?;
     }
     if !options.allow_custom {
         refuse_custom_ops(model.module)?;
@@ -42,8 +42,9 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     Ok(Converted { summary: Some(summary), ..Converted::new(move |out| file.write_to(out)) })
 }
 
-fn legalize(model: &Model) -> Result {
+fn legalize(model: &Model, options: &Options) -> Result {
     flatten(model)?;
+    model.run(&["tf-guarantee-all-funcs-one-use", "mill-tensor-arrays-to-lists"])?;
     settle_state(model)?;
     for stage in STAGES {
         model.run(stage)?;
@@ -51,13 +52,24 @@ fn legalize(model: &Model) -> Result {
     }
     call_initializers(model)?;
     let ops = Function::all_in(model.module).flat_map(|function| function.region(0).walk());
-    refuse(ops.filter(|&op| !is_runnable(op)), "TensorFlow Lite")?;
+    let (flex, refused): (Vec<Op>, Vec<Op>) = ops
+        .filter(|&op| !is_runnable(op))
+        .partition(|&op| options.allow_flex && flex::is_possible(op));
+    let advice = match refused.iter().copied().all(flex::is_possible) {
+        true => "--allow-flex keeps them, if your app links TensorFlow's own kernels",
+        false => {
+            "try fixing the input shapes with --input, or cutting the graph short with --output"
+        }
+    };
+    refuse(refused.into_iter(), "TensorFlow Lite", advice)?;
+    flex.into_iter().try_for_each(|op| flex::wrap(&mut Editor::new(), op))?;
     model.verify()
 }
 
 /// Variables that nothing writes become constants. The others, and tables, get initializers.
 fn settle_state(model: &Model) -> Result {
     if !saved_model::has_semantics(model.module) {
+        loop_shapes::settle(model);
         model.run(SIMPLIFY)?;
         return refuse_state(model.module);
     }
@@ -76,6 +88,7 @@ fn settle_state(model: &Model) -> Result {
     for initializer in saved_model::initializers(model.module) {
         import_vocabularies(&mut Editor::new(), *initializer, &read)?;
     }
+    loop_shapes::settle(model);
     refuse_unassigned_variables(model.module)
 }
 
@@ -108,11 +121,20 @@ fn call_initializers(model: &Model) -> Result {
 }
 
 fn is_runnable(op: Op) -> bool {
-    can_export(op) && (op.dialect_name() != "tfl" || tfl::check_runnable(op))
+    can_export(op)
+        && (op.dialect_name() != "tfl" || tfl::check_runnable(op))
+        && !is_odd_transform(op)
+}
+
+/// The kernel takes only lengths that are powers of two.
+fn is_odd_transform(op: Op) -> bool {
+    let is_odd = |lengths: Vec<i64>| lengths.iter().any(|length| length.count_ones() != 1);
+    op.is(tfl::RFFT2d) && op.operand(1).constant_ints().is_some_and(is_odd)
 }
 
 fn refuse_custom_ops(module: Op) -> Result {
     let names = module.walk().filter_map(|op| op.str_attr(sym!("custom_code")).map(str::to_owned));
+    let names = names.filter(|name| !name.starts_with(flex::PREFIX));
     let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
     if !names.is_empty() {
         let names = list(&names);

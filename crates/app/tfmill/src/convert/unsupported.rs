@@ -7,7 +7,7 @@ use tfmill_ir::Op;
 
 use crate::{Error, Result};
 
-pub(super) fn refuse(ops: impl Iterator<Item = Op>, target: &str) -> Result {
+pub(super) fn refuse(ops: impl Iterator<Item = Op>, target: &str, advice: &str) -> Result {
     let mut by_kind: BTreeMap<&str, (usize, Op)> = BTreeMap::new();
     for op in ops {
         by_kind.entry(op.name()).or_insert((0, op)).0 += 1;
@@ -26,7 +26,5 @@ pub(super) fn refuse(ops: impl Iterator<Item = Op>, target: &str) -> Result {
             _ = write!(message, ", {} `{layer}`", if count > 1 { "first in" } else { "in" });
         }
     }
-    message +=
-        "\ntry fixing the input shapes with --input, or cutting the graph short with --output";
-    Err(Error::new(message))
+    Err(Error::new(format_args!("{message}\n{advice}")))
 }

@@ -79,3 +79,8 @@ fn versions(module: Op) -> VersionDef {
 
 #[cfg(test)]
 mod tests;
+
+/// One op as a node without a name or inputs.
+pub fn export_node(op: Op) -> Result<NodeDef> {
+    node::node_def(op, Style::Frozen)
+}

@@ -20,12 +20,7 @@ struct Facts {
 /// The type of the tensor that can stand for each list. Lists that none can stand for are left out.
 pub fn dense_types(module: Op) -> Vec<(Value, Type)> {
     let mut families = Families::default();
-    let mut lists = Vec::new();
-    for op in module.walk() {
-        let arguments = Function::new(op).into_iter().flat_map(Function::arguments);
-        lists.extend(op.results().chain(arguments).filter(|&value| is_list(value)));
-        families.connect(op);
-    }
+    module.walk().for_each(|op| families.connect(op));
     let mut facts: HashMap<Value, Facts> = HashMap::default();
     for op in module.walk() {
         for list in op.operands().chain(op.results()).filter(|&value| is_list(value)) {
@@ -33,20 +28,27 @@ pub fn dense_types(module: Op) -> Vec<(Value, Type)> {
         }
     }
     let dense = |list: Value| Some((list, facts.get(&families.root(list))?.dense_type()?));
-    lists.into_iter().filter_map(dense).collect()
+    all_values(module).filter(|&value| is_list(value)).filter_map(dense).collect()
+}
+
+pub fn all_values(module: Op) -> impl Iterator<Item = Value> {
+    module.walk().flat_map(|op| {
+        op.results().chain(Function::new(op).into_iter().flat_map(Function::arguments))
+    })
 }
 
 fn is_list(value: Value) -> bool {
     types::is_variant(value.ty())
 }
 
+/// Values that are one and the same on their way through loops and conditionals.
 #[derive(Default)]
-struct Families {
+pub struct Families {
     parents: HashMap<Value, Value>,
 }
 
 impl Families {
-    fn root(&mut self, value: Value) -> Value {
+    pub fn root(&mut self, value: Value) -> Value {
         let mut root = value;
         while let Some(&parent) = self.parents.get(&root) {
             root = parent;
@@ -57,8 +59,8 @@ impl Families {
         root
     }
 
-    fn join(&mut self, left: impl Iterator<Item = Value>, right: impl Iterator<Item = Value>) {
-        for (a, b) in left.zip(right).filter(|&(a, b)| is_list(a) && is_list(b)) {
+    pub fn join(&mut self, left: impl Iterator<Item = Value>, right: impl Iterator<Item = Value>) {
+        for (a, b) in left.zip(right) {
             let (a, b) = (self.root(a), self.root(b));
             if a != b {
                 self.parents.insert(b, a);
@@ -66,7 +68,7 @@ impl Families {
         }
     }
 
-    fn connect(&mut self, op: Op) {
+    pub fn connect(&mut self, op: Op) {
         let (callees, skipped) = match op.kind() {
             tf::While => (vec![op.attr(sym!("cond")), op.attr(sym!("body"))], 0),
             tf::If => (vec![op.attr(sym!("then_branch")), op.attr(sym!("else_branch"))], 1),
@@ -77,12 +79,15 @@ impl Families {
             }
             _ => (Vec::new(), 0),
         };
-        if skipped == 0 {
+        let updates_list = op.operands().take(1).chain(op.results()).all(is_list);
+        if updates_list || matches!(op.kind(), tf::Identity | tf::IdentityN | tf::While) {
             self.join(op.operands(), op.results());
         }
         for callee in callees.into_iter().filter_map(|symbol| Function::new(op.resolve(symbol?)?)) {
             self.join(op.operands().skip(skipped), callee.arguments());
-            callee.returns().for_each(|end| self.join(op.results(), end.operands()));
+            if Some(*callee) != op.resolve_attr(sym!("cond")) {
+                callee.returns().for_each(|end| self.join(op.results(), end.operands()));
+            }
         }
     }
 }

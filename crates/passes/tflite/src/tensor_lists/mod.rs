@@ -7,6 +7,7 @@
 //! Sizes need not be known. An item's unknown size starts as 1, and each write first pads the
 //! tensor to fit. Lists whose items may differ in shape stay as they are.
 
+mod arrays;
 mod families;
 
 use tfmill_dialect_standard::Function;
@@ -22,6 +23,22 @@ pub const PASS: Pass = Pass::on_module(
     run,
 );
 
+pub const ARRAYS_PASS: Pass = Pass::on_module(
+    "mill-tensor-arrays-to-lists",
+    "Turns the tensor arrays of TensorFlow 1 into tensor lists.",
+    |cx, module| {
+        arrays::turn_into_lists(cx, module);
+        sync_signatures(cx, module);
+        Ok(())
+    },
+);
+
+fn sync_signatures(ed: &mut Editor, module: Op) {
+    for function in Function::all_in(module).filter(|function| function.entry().is_some()) {
+        function.sync_signature(ed);
+    }
+}
+
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let lists = families::dense_types(module);
     let is_dense: HashSet<Value> = lists.iter().map(|&(list, _)| list).collect();
@@ -32,9 +49,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     for op in ops {
         lower(cx, op);
     }
-    for function in Function::all_in(module).filter(|function| function.entry().is_some()) {
-        function.sync_signature(cx);
-    }
+    sync_signatures(cx, module);
     Ok(())
 }
 
