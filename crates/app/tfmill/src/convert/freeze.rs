@@ -42,7 +42,9 @@ pub(super) fn require_signature(model: &Model) -> Result {
 pub(super) fn flatten(model: &Model) -> Result {
     require_signature(model)?;
     model.run(&["symbol-dce", "tf-executor-graph-pruning"])?;
-    model.run(FLATTEN)
+    model.run(FLATTEN)?;
+    super::loop_shapes::settle(model);
+    Ok(())
 }
 
 pub(super) fn freeze(model: &Model) -> Result {
@@ -54,7 +56,6 @@ pub(super) fn freeze(model: &Model) -> Result {
         refuse_unfreezable_variables(model)?;
         model.run(&["tf-saved-model-freeze-global-tensors"])?;
     }
-    super::loop_shapes::settle(model);
     model.run(SIMPLIFY)?;
     refuse_state(model.module)?;
     model.verify()

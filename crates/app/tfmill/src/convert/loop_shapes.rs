@@ -20,7 +20,7 @@ pub(super) fn settle(model: &Model) {
     let is_open = |op: &Op| {
         op.is(tf::While)
             && op.has_attr(sym!("shape_invariant"))
-            && op.results().types().all(|ty| ty.rank().is_none())
+            && op.results().types().any(|ty| ty.rank().is_none())
     };
     let mut loops: Vec<Op> = model.module.walk().filter(is_open).collect();
     for _ in 0..MAX_ROUNDS {
