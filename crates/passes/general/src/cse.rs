@@ -29,12 +29,15 @@ fn simplify_isolated(ed: &mut Editor, op: Op) {
     merger.dead.into_iter().for_each(|op| ed.erase(op));
 }
 
+/// An op, and the last write in its block before it.
+type Known = (Op, Option<Op>);
+
 struct Merger<'a> {
     ed: &'a mut Editor,
-    /// The ops that dominate the current one, each with the last write in its block before it.
-    known: HashMap<Computation, (Op, Option<Op>)>,
+    /// The ops that dominate the current one.
+    known: HashMap<Computation, Known>,
     /// What each insertion displaced, to put back when its block's dominance ends.
-    scope: Vec<(Computation, Option<(Op, Option<Op>)>)>,
+    scope: Vec<(Computation, Option<Known>)>,
     /// Erased at the end, so that an op whose only user was merged is left for a later pass.
     dead: Vec<Op>,
 }
