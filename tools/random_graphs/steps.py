@@ -41,16 +41,28 @@ Step = Callable[[Dice, Tensor], Tensor]
 
 def arithmetic(d: Dice, x: Tensor) -> Tensor:
     c = d.operand(x)
-    return d.pick(lambda: x + c, lambda: x - c, lambda: c - x, lambda: x * c, lambda: x / (abs(c) + 1))()
+    return d.pick(
+        lambda: x + c, lambda: x - c, lambda: c - x, lambda: x * c, lambda: x / (abs(c) + 1)
+    )()
 
 
 def residual(d: Dice, x: Tensor) -> Tensor:
-    return d.pick(tf.add, tf.multiply, tf.maximum, tf.math.squared_difference)(x, d.pick(*d.earlier))
+    return d.pick(tf.add, tf.multiply, tf.maximum, tf.math.squared_difference)(
+        x, d.pick(*d.earlier)
+    )
 
 
 def activation(d: Dice, x: Tensor) -> Tensor:
     return d.pick(
-        *[tf.nn.relu, tf.nn.relu6, tf.nn.elu, tf.nn.selu, tf.nn.softplus, tf.nn.softsign, tf.nn.gelu],
+        *[
+            tf.nn.relu,
+            tf.nn.relu6,
+            tf.nn.elu,
+            tf.nn.selu,
+            tf.nn.softplus,
+            tf.nn.softsign,
+            tf.nn.gelu,
+        ],
         *[tf.nn.softmax, tf.nn.log_softmax, tf.nn.silu, tf.tanh],
         lambda x: tf.nn.gelu(x, approximate=True),
         lambda x: tf.clip_by_value(x, d.pick(-1.0, 0.0), d.pick(1.0, 6.0)),
@@ -89,7 +101,9 @@ def dense(d: Dice, x: Tensor) -> Tensor:
         lambda: tf.tensordot(x, d.normal(depth, width), 1),
         lambda: tf.matmul(x, x, **{d.pick("transpose_a", "transpose_b"): True}),
         lambda: tf.einsum("...i,ijk->...kj", x, d.normal(depth, width, 2)),
-        lambda: tf.einsum(d.pick("abc,adc->dba", "abc,dbe->ade", "ab,cb->ac", "abcd,aecd->acbe"), x, x),
+        lambda: tf.einsum(
+            d.pick("abc,adc->dba", "abc,dbe->ade", "ab,cb->ac", "abcd,aecd->acbe"), x, x
+        ),
     )()
 
 
@@ -129,7 +143,16 @@ def rearranged(d: Dice, x: Tensor) -> Tensor:
 
 
 def sliced(d: Dice, x: Tensor) -> Tensor:
-    entries = [0, -1, None, ..., slice(None), slice(1, None), slice(None, None, -1), slice(0, -1, 2)]
+    entries = [
+        0,
+        -1,
+        None,
+        ...,
+        slice(None),
+        slice(1, None),
+        slice(None, None, -1),
+        slice(0, -1, 2),
+    ]
     return x[tuple(d.pick(*entries) for _ in range(d.between(1, 3)))]
 
 
@@ -152,5 +175,6 @@ def control(d: Dice, x: Tensor) -> Tensor:
     )()
 
 
-STEPS: list[Step] = [arithmetic] * 4 + [activation, dense, convolution, rearranged] * 2
+STEPS: list[Step] = [arithmetic, arithmetic, activation, dense, convolution, rearranged]
+STEPS *= 2
 STEPS += [residual, function, normalization, padded, sliced, indexed, control]

@@ -92,7 +92,10 @@ class Library:
         set_word(ops, ops)
         set_word(ops + WORD, ops)
         set_word(config, self.context)
-        parse = "_ZN4mlir17parseSourceStringEN4llvm9StringRefEPNS_5BlockERKNS_12ParserConfigES1_PNS_12LocationAttrE"
+        parse = (
+            "_ZN4mlir17parseSourceStringEN4llvm9StringRefEPNS_5Block"
+            "ERKNS_12ParserConfigES1_PNS_12LocationAttrE"
+        )
         source = self.storage(text)
         error = self.output_of(parse, source, len(text), block, config, source, 0, 0)
         return (0 if error else word_at(ops)), error

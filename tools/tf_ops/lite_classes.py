@@ -46,7 +46,9 @@ def registered_names(library: Library) -> dict[str, str]:
 
 def base_classes(library: Library) -> dict[str, str]:
     """The list of traits in each class's declaration."""
-    symbols = "\n".join(name for name in library.addresses if name.startswith("_ZN4mlir2OpINS_3TFL"))
+    symbols = "\n".join(
+        name for name in library.addresses if name.startswith("_ZN4mlir2OpINS_3TFL")
+    )
     text = subprocess.check_output(["c++filt"], input=symbols, text=True)
     return dict(re.findall(r"mlir::Op<mlir::TFL::(\w+), (.*?)>::[a-z]", text))
 

@@ -19,7 +19,9 @@ class LiteProbe(Probe):
 
     def learn_required(self) -> None:
         verify = self.method("verifyInvariantsImpl")
-        required = [name.rstrip("'") for name in messages(self.library, verify, "requires attribute '")]
+        required = [
+            name.rstrip("'") for name in messages(self.library, verify, "requires attribute '")
+        ]
         for attr in self.op.attrs:
             attr.is_optional = attr.name not in required
             attr.has_default = not attr.is_optional

@@ -50,6 +50,4 @@ LITE_RESULT_NAMES = {
 }
 
 # An op of our own: a builtin of the file format that upstream's dialect has no op for.
-LITE_OPAQUE_ROW = (
-    "(x*: any / none) <builtin: str> -> (y*: any)"
-)
+LITE_OPAQUE_ROW = "(x*: any / none) <builtin: str> -> (y*: any)"

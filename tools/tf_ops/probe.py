@@ -52,7 +52,9 @@ class Probe:
             f'%{i} = "builtin.unrealized_conversion_cast"() : () -> {ty}\n'
             for i, ty in enumerate(inputs)
         )
-        text += f'"{self.op.dialect}.{self.op.name}"({", ".join(f"%{i}" for i in range(len(inputs)))})'
+        text += (
+            f'"{self.op.dialect}.{self.op.name}"({", ".join(f"%{i}" for i in range(len(inputs)))})'
+        )
         if self.op.regions:
             text += "(" + ", ".join(['{"tf.Yield"() : () -> ()}'] * len(self.op.regions)) + ")"
         text += " {" + ", ".join(f"{name} = {value}" for name, value in attrs.items()) + "}"
@@ -84,7 +86,9 @@ class Probe:
                 continue
             attr.has_default = False
             cases = [f'"{case}"' for case in re.findall(r"value is (\w+)", attr.constraint)]
-            fitting = (v for v in cases + self.trial_values if self.parse(self.types, {attr.name: v})[0])
+            fitting = (
+                v for v in cases + self.trial_values if self.parse(self.types, {attr.name: v})[0]
+            )
             self.attrs[attr.name] = next(fitting)
 
     def filled_in(self) -> str:

@@ -84,7 +84,9 @@ def attr_constraint(description: str) -> str:
         return f"{attr_constraint(bounded[1])} & max({bounded[2]})"
     if counted := re.fullmatch(r"(.*) whose size is at most (\d+)", description):
         return f"{attr_constraint(counted[1])} & max_count({counted[2]})"
-    if signed := re.fullmatch(r"(.*attribute) whose value is (positive|non-negative|false)", description):
+    if signed := re.fullmatch(
+        r"(.*attribute) whose value is (positive|non-negative|false)", description
+    ):
         return f"{attr_constraint(signed[1])} & {signed[2].replace('-', '_')}"
     return ATTRIBUTES[description]
 
