@@ -2,7 +2,13 @@
 
 use super::*;
 
-trials![the_example_becomes_a_tflite_file, unsupported_ops_are_reported_at_once];
+trials![
+    the_example_becomes_a_tflite_file,
+    unsupported_ops_are_reported_at_once,
+    a_tflite_file_survives_a_round_trip,
+    damaged_tflite_files_are_refused,
+    an_old_runtime_is_respected,
+];
 
 fn the_example_becomes_a_tflite_file() {
     let scratch = Scratch::new("tflite_example");
@@ -12,7 +18,14 @@ fn the_example_becomes_a_tflite_file() {
     });
     assert_eq!(&first[4..8], b"TFL3");
     assert_eq!(first, second);
-    assert_contains(&String::from_utf8_lossy(&first), &["serving_default", "probabilities"]);
+
+    // The batch norm, both biases and the activation are fused.
+    let summary = output(&["inspect", &scratch.path("first.tflite")]);
+    assert_contains(
+        &summary,
+        &["serving_default", "float32[?, 8, 8, 3]", "probabilities", "Ops: 5"],
+    );
+    assert_contains(&summary, &["conv_2d", "max_pool_2d", "mean", "fully_connected", "softmax"]);
 }
 
 fn unsupported_ops_are_reported_at_once() {
@@ -29,4 +42,52 @@ fn unsupported_ops_are_reported_at_once() {
     let message = failure(1, &["convert", &model, "-o", &scratch.path("model.tflite")]);
     assert_contains(&message, &["3 ops", "2 x tf.Cholesky", "`first`", "1 x tf.MatrixDeterminant"]);
     assert!(!Path::new(&scratch.path("model.tflite")).exists());
+
+    output(&["convert", &model, "--allow-flex", "-o", &scratch.path("model.tflite")]);
+    assert_contains(&output(&["inspect", &scratch.path("model.tflite")]), &["2  FlexCholesky"]);
+}
+
+fn a_tflite_file_survives_a_round_trip() {
+    let scratch = Scratch::new("tflite_round_trip");
+    let [first, text, second] =
+        ["first.tflite", "text.mlir", "second.tflite"].map(|name| scratch.path(name));
+    for model in [EXAMPLE, "tests/models/control_flow"] {
+        output(&["convert", model, "-o", &first]);
+        output(&["convert", &first, "-o", &second]);
+        assert_eq!(fs::read(&first).unwrap(), fs::read(&second).unwrap(), "{model}");
+        output(&["convert", &first, "-o", &text]);
+        output(&["convert", &text, "-o", &second]);
+        assert_eq!(fs::read(&first).unwrap(), fs::read(&second).unwrap(), "{model}, through text");
+    }
+}
+
+fn damaged_tflite_files_are_refused() {
+    let scratch = Scratch::new("tflite_damaged");
+    output(&["convert", EXAMPLE, "-o", &scratch.path("whole.tflite")]);
+    let whole = fs::read(scratch.path("whole.tflite")).unwrap();
+    let cut = scratch.write("cut.tflite", &whole[..whole.len() - 9]);
+    assert_contains(&failure(1, &["inspect", &cut]), &["cut.tflite", "damaged"]);
+
+    for place in (8..whole.len()).step_by(37) {
+        let mut bytes = whole.clone();
+        bytes[place] ^= 0xA5;
+        let path = scratch.write("changed.tflite", bytes);
+        let result = tfmill().args(["convert", &path, "-o", &scratch.path("out.tflite")]).output();
+        assert!(matches!(result.unwrap().status.code(), Some(0 | 1)), "byte {place}");
+    }
+}
+
+fn an_old_runtime_is_respected() {
+    let scratch = Scratch::new("tflite_runtime");
+    let model = scratch.write(
+        "model.mlir",
+        r#"func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+          %0 = "tf.Atan2"(%x, %x) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+          return %0 : tensor<2xf32>
+        }"#,
+    );
+    let path = scratch.path("model.tflite");
+    output(&["convert", &model, "--runtime", "2.14", "-o", &path]);
+    let message = failure(1, &["convert", &model, "--runtime", "2.4", "-o", &path]);
+    assert_contains(&message, &["ATAN2", "2.4.0"]);
 }
