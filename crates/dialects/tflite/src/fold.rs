@@ -19,6 +19,7 @@ pub(crate) static FOLDERS: &[(OpKind, Folder)] = &[
     (tfl::Maximum, neutral_operand),
     (tfl::Minimum, neutral_operand),
     (tfl::Mul, neutral_operand),
+    (tfl::Mul, integer_zero),
     (tfl::Pad, same_static_type),
     (tfl::PadV2, same_static_type),
     (tfl::Rank, rank),
@@ -82,6 +83,15 @@ fn neutral_operand(_: &mut Editor, op: Op) -> Option<Folded> {
     };
     tfl::has_no_activation(op).then_some(())?;
     leaves(x, y).or_else(|| leaves(y, x).filter(|_| !matches!(op.kind(), tfl::Div | tfl::Sub)))
+}
+
+/// A float times zero may be NaN, so only integers fold.
+fn integer_zero(_: &mut Editor, op: Op) -> Option<Folded> {
+    (op.ty().element().is_int() && op.ty().static_shape().is_some()).then_some(())?;
+    let is_zero = |x: &Value| {
+        x.ty() == op.ty() && x.constant_tensor().and_then(|t| t.splat_value()) == Some(0.0)
+    };
+    op.operands().find(is_zero).map(Into::into)
 }
 
 /// Drops the operands without elements.

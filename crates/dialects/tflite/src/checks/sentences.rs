@@ -51,7 +51,13 @@ fn rank_sentence(kind: OpKind, sentence: &str) -> Option<Test> {
             low.parse().ok()?..=high.strip_suffix(']')?.parse().ok()?
         }
     };
-    Some(Box::new(move |op| has_rank(operand(op, index), ranks.clone())))
+    Some(Box::new(move |op| match operand(op, index).static_shape() {
+        // Canonicalization drops the axes of size 1 from a transpose of high rank.
+        Some(shape) if kind == tfl::Transpose && index == 0 => {
+            ranks.contains(&shape.iter().filter(|&&size| size != 1).count())
+        }
+        _ => has_rank(operand(op, index), ranks.clone()),
+    }))
 }
 
 fn size_sentence(sentence: &str) -> Option<Test> {

@@ -10,6 +10,7 @@ use crate::matching::without_activation;
 pub static RULES: &[Rule] = &[
     rule(tf::AvgPool, |ed, op| pool(ed, op, tfl::AveragePool2D)),
     rule(tf::BatchMatMul, batch_matmul),
+    rule(tf::BatchMatMulV2, dense_layer).benefit(2),
     rule(tf::BatchMatMulV2, batch_matmul),
     rule(tf::BatchMatMulV3, batch_matmul),
     rule(tf::BiasAdd, bias_add),
@@ -53,6 +54,19 @@ fn matmul(ed: &mut Editor, op: Op) -> Option<()> {
     b.replace_with(op, layer)
 }
 
+/// With a constant matrix on the right, a batched product is a fully connected layer.
+fn dense_layer(ed: &mut Editor, op: Op) -> Option<()> {
+    let [x, weights] = op.operand_array()?;
+    let is_matrix = weights.constant().is_some() && weights.ty().rank() == Some(2);
+    (is_matrix && !op.flag(sym!("adj_x"))).then_some(())?;
+    let b = Build::plain(ed, op);
+    let weights = if op.flag(sym!("adj_y")) { weights } else { b.transpose(weights, &[1, 0]) };
+    let layer = without_activation(b.op(tfl::FullyConnected, &[x, weights, b.no_value()]))
+        .attr(sym!("keep_num_dims"), true)
+        .attr(sym!("weights_format"), Attr::string("DEFAULT"));
+    b.replace_with(op, layer)
+}
+
 fn batch_matmul(ed: &mut Editor, op: Op) -> Option<()> {
     let new = tfl::BatchMatMul.at(op.loc()).operands(op.operands());
     let flags = [sym!("adj_x"), sym!("adj_y")].into_iter();
@@ -91,11 +105,12 @@ fn conv_3d(ed: &mut Editor, op: Op) -> Option<()> {
     let dilations: [i32; 3] = spatial(op, sym!("dilations"))?;
     let padding = implicit_padding(op)?;
     let b = Build::before(ed, op);
+    let bias = b.no_value();
     let new = match op.operands().to_vec()[..] {
         [sizes, filter, x] => b.op(tfl::Conv3DTranspose, &[b.cast(sizes, Type::i32()), filter, x]),
         _ => tfl::Conv3D.at(op.loc()).operands(op.operands()),
     };
-    let mut new = without_activation(new.operand(b.no_value())).attr(sym!("padding"), padding);
+    let mut new = without_activation(new.operand(bias)).attr(sym!("padding"), padding);
     for (index, axis) in ["d", "h", "w"].into_iter().enumerate() {
         new = new.attr(Name::new(&format!("stride_{axis}")), strides[index]);
         new = new.attr(Name::new(&format!("dilation_{axis}_factor")), dilations[index]);

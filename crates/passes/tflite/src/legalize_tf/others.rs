@@ -91,7 +91,11 @@ fn softplus(ed: &mut Editor, op: Op) -> Option<()> {
 
 fn constant(ed: &mut Editor, op: Op) -> Option<()> {
     let value = op.attr(sym!("value"))?;
-    let kind = if arith::can_hold(value, op.ty()) { arith::Constant } else { tfl::Const };
+    let kind = if arith::can_hold(value, op.ty()) && value.as_tensor().is_some() {
+        arith::Constant
+    } else {
+        tfl::Const
+    };
     kind.at(op.loc()).attr(sym!("value"), value).replace(ed, op);
     Some(())
 }

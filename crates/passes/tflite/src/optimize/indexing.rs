@@ -83,8 +83,11 @@ fn one_hot(ed: &mut Editor, op: Op) -> Option<()> {
     let (&[count], [outer @ .., 1]) = (classes.ty().shape()?, x.ty().static_shape()?) else {
         return None;
     };
-    (x.ty().element() == Type::i32() && count != DYNAMIC && counts_up(classes, count))
-        .then_some(())?;
+    (x.ty().element() == Type::i32()
+        && count != DYNAMIC
+        && !outer.is_empty()
+        && counts_up(classes, count))
+    .then_some(())?;
     let b = Build::plain(ed, op);
     let indices = b.typed(b.op(tfl::Reshape, &[x, b.ints(outer)]), x.ty().with_shape(outer));
     let operands =

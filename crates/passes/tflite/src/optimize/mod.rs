@@ -14,6 +14,7 @@ mod padding;
 mod products;
 mod shapes;
 
+pub use shapes::transpose_of_transpose;
 use tfmill_ir::{Op, Result};
 use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greedily};
 

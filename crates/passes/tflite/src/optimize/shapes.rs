@@ -52,13 +52,14 @@ fn trivial_transpose(ed: &mut Editor, op: Op) -> Option<()> {
     Build::plain(ed, op).replace_with_reshape(op, op.operand(0))
 }
 
-fn transpose_of_transpose(ed: &mut Editor, op: Op) -> Option<()> {
-    let inner = op.operand(0).def_of(tfl::Transpose)?;
+/// It suits the transposes of either dialect.
+pub fn transpose_of_transpose(ed: &mut Editor, op: Op) -> Option<()> {
+    let inner = op.operand(0).def_of(op.kind())?;
     let (first, second) = (permutation(inner)?, permutation(op)?);
     let both: Option<Vec<i64>> =
         second.iter().map(|&axis| Some(*first.get(axis)? as i64)).collect();
     let (both, b) = (both?, Build::plain(ed, op));
-    b.replace_with(op, b.op(tfl::Transpose, &[inner.operand(0), b.ints(&both)]))
+    b.replace_with(op, b.op(op.kind(), &[inner.operand(0), b.ints(&both)]))
 }
 
 /// Two transposes cancel across a reshape that only adds or drops axes of size 1.
@@ -116,7 +117,8 @@ fn unbroadcast(x: Value, other: Value) -> Option<Value> {
                 && other.ty().rank()? >= after.len()
         }
     };
-    is_implied.then(|| source.operand(0))
+    let broadcasts = |user: Op| matches!(user.kind(), tfl::Add | tfl::Div | tfl::Mul | tfl::Sub);
+    (is_implied && x.users().all(broadcasts)).then(|| source.operand(0))
 }
 
 /// `reshape(x) + reshape(y)  =>  reshape(x + y)`

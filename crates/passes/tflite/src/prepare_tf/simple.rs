@@ -1,9 +1,10 @@
 //! Ops that do nothing at inference, and the layout of matrix products.
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Editor, Op, Rule, rule, sym};
+use tfmill_ir::{Editor, Op, Rule, Type, rule, sym};
 
 use crate::build::Build;
+use crate::optimize::transpose_of_transpose;
 
 pub static RULES: &[Rule] = &[
     rule(tf::CheckNumerics, pass_through),
@@ -14,6 +15,8 @@ pub static RULES: &[Rule] = &[
     rule(tf::StopGradient, pass_through),
     rule(tf::MatMul, transpose_matmul),
     rule(tf::Shape, shape_of_fill),
+    rule(tf::Transpose, transpose_of_transpose),
+    rule(tf::AddV2, unsigned_sum),
 ];
 
 /// A change of type may show only to ops that take any compatible one.
@@ -41,4 +44,12 @@ fn transpose_matmul(ed: &mut Editor, op: Op) -> Option<()> {
 fn shape_of_fill(ed: &mut Editor, op: Op) -> Option<()> {
     let shape = op.operand(0).def_of(tf::Fill)?.operand(0);
     (shape.ty() == op.ty()).then(|| ed.replace_op(op, [shape]))
+}
+
+/// The kernel takes no `ui32`, but signed sums have the same bits.
+fn unsigned_sum(ed: &mut Editor, op: Op) -> Option<()> {
+    (op.ty().element() == Type::uint(32)).then_some(())?;
+    let b = Build::plain(ed, op);
+    let [x, y] = [0, 1].map(|index| b.cast(op.operand(index), Type::i32()));
+    b.replace(op, b.cast(b.add(x, y), Type::uint(32)))
 }
