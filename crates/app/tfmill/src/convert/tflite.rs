@@ -121,15 +121,20 @@ fn call_initializers(model: &Model) -> Result {
 }
 
 fn is_runnable(op: Op) -> bool {
-    can_export(op)
-        && (op.dialect_name() != "tfl" || tfl::check_runnable(op))
-        && !is_odd_transform(op)
+    can_export(op) && (op.dialect_name() != "tfl" || tfl::check_runnable(op)) && !exceeds_kernel(op)
 }
 
-/// The kernel takes only lengths that are powers of two.
-fn is_odd_transform(op: Op) -> bool {
-    let is_odd = |lengths: Vec<i64>| lengths.iter().any(|length| length.count_ones() != 1);
-    op.is(tfl::RFFT2d) && op.operand(1).constant_ints().is_some_and(is_odd)
+/// Limits of kernels that the dialect does not state.
+fn exceeds_kernel(op: Op) -> bool {
+    match op.kind() {
+        tfl::RFFT2d => {
+            let lengths = op.operand(1).constant_ints().unwrap_or_default();
+            lengths.iter().any(|length| length.count_ones() != 1)
+        }
+        // The result keeps the shape that the file states, whatever the variable holds.
+        tfl::ReadVariable => op.ty().rank().is_some() && op.ty().static_shape().is_none(),
+        _ => false,
+    }
 }
 
 fn refuse_custom_ops(module: Op) -> Result {

@@ -45,9 +45,11 @@ pub fn first_release(code: OperatorCode) -> Option<Release> {
     rows.next()?.split(' ').nth(usize::try_from(code.version - 1).ok()?)?.parse().ok()
 }
 
+type Versions = &'static [(&'static str, i64)];
+
 /// The version that brought each element type of an op's main operand. Others need version 1.
 #[rustfmt::skip]
-const BY_ELEMENT: &[(&[OpKind], &[(&str, i64)])] = &[
+const BY_ELEMENT: &[(&[OpKind], Versions)] = &[
     (&[tfl::Abs], &[("INT8", 2), ("UINT8", 2), ("INT16", 3), ("INT32", 5)]),
     (&[tfl::Add], &[("INT8", 2), ("INT16", 3), ("INT64", 4)]),
     (&[tfl::ArgMax, tfl::ArgMin], &[("INT8", 2), ("BOOL", 3)]),

@@ -8,6 +8,7 @@ use tfmill_rewrite::RuleSet;
 
 use crate::build::Build;
 
+type ElementTest = fn(Type) -> bool;
 type Formula = fn(&Build<'_>, &[Value]) -> Value;
 
 /// Below this, a short series is closer than a difference of two numbers near 1.
@@ -55,7 +56,7 @@ static FOR_NUMBERS: &[(OpKind, Formula)] = &[
 ];
 
 pub fn add_rules(mut rules: RuleSet<'_>) -> RuleSet<'_> {
-    let families: [(_, fn(Type) -> bool); 4] = [
+    let families: [(_, ElementTest); 4] = [
         (FOR_FLOATS, |element| element == Type::f32()),
         (FOR_INTEGERS, |element| element == Type::i32() || element == Type::i64()),
         (FOR_LONG_INTEGERS, |element| element == Type::i64()),
