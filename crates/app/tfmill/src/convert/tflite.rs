@@ -22,6 +22,9 @@ const STAGES: &[&[&str]] = &[
     &["inline", "symbol-dce", "mill-drop-identities", "tf-shape-inference"],
     &["mill-single-precision", "tf-guarantee-all-funcs-one-use", "mill-dense-tensor-lists"],
     SIMPLIFY,
+    // On the way through regions, weights that a loop only passes on become constants of its body.
+    &["tf-functional-control-flow-to-regions", "inline", "canonicalize", "cse"],
+    &["tf-region-control-flow-to-functional", "symbol-dce", "mill-drop-identities"],
     &["mill-lower-to-builtins", "tfl-prepare-tf allow-unknown-channels=true", "cse"],
     &["tfl-legalize-variables-tf", "tfl-legalize-hashtables-tf", "tfl-legalize-tf"],
     &["tfl-optimize-batch-matmul", "mill-sink-transposes", "tfl-optimize", "cse", "symbol-dce"],
