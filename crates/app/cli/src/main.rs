@@ -2,6 +2,7 @@
 
 mod convert;
 mod exit;
+mod flatbuffer_tools;
 mod inspect;
 mod opt;
 mod passes;
@@ -56,11 +57,12 @@ fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
         return Err(Failure::usage(USAGE));
     };
     let tool = Path::new(program).file_stem().and_then(|name| name.to_str()).unwrap_or_default();
-    if OPT_TOOLS.contains(&tool) {
-        return opt::run(arguments);
-    }
-    if tool == "tf-mlir-translate" {
-        return tf_translate::run(arguments);
+    match tool {
+        "tf-mlir-translate" => return tf_translate::run(arguments),
+        "flatbuffer_translate" => return flatbuffer_tools::translate(arguments),
+        "flatbuffer_to_string" => return flatbuffer_tools::to_string(arguments),
+        _ if OPT_TOOLS.contains(&tool) => return opt::run(arguments),
+        _ => {}
     }
     let Some((command, arguments)) = arguments.split_first() else {
         return Err(Failure::usage(USAGE));

@@ -16,5 +16,19 @@ mod import;
 mod sparsity;
 mod stored;
 
-pub use export::{ExportOptions, Exported, Release, can_export, export};
+pub use export::{ExportOptions, Exported, Release, UpstreamLayout, can_export, export};
 pub use import::{import, is_imported};
+pub use stored::forget_stored;
+
+/// A file's tables, ready to be printed.
+pub struct Listing(flatbuffer::Table);
+
+impl Listing {
+    pub fn of(file: &bytes::Bytes) -> Result<Self, String> {
+        flatbuffer::read_verbatim(file, "Model").map(Self)
+    }
+
+    pub fn write_to(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+        flatbuffer::print(&self.0, out)
+    }
+}

@@ -5,7 +5,8 @@
 //! whatever the field. A pass that changes a value's type must make a new op, without them.
 
 use tfmill_dialect_standard::Function;
-use tfmill_ir::{Attr, Dict, Name, Value, sym};
+use tfmill_dialect_tflite as tfl;
+use tfmill_ir::{Attr, Dict, Editor, Name, Op, Value, sym};
 
 use crate::export::operator::plain_field;
 use crate::flatbuffer::schema::{self, FieldDef, Kind, TableDef};
@@ -28,6 +29,40 @@ pub fn intermediates() -> Name {
 /// Marks a constant that stands for a tensor without a buffer.
 pub fn no_data() -> Name {
     sym!("tfl.no_data")
+}
+
+/// TensorFlow's mark on a constant that stands for state.
+pub fn is_variable() -> Name {
+    sym!("tfl.is_variable")
+}
+
+/// Leaves only what TensorFlow's importer gives.
+pub fn forget_stored(module: Op) {
+    let ours = [
+        tensors(),
+        operator(),
+        no_data(),
+        sym!("tfl.version"),
+        sym!("tfl.subgraph_name"),
+        sym!("tfl.signature_order"),
+    ];
+    let ed = &mut Editor::new();
+    for op in module.walk().filter(|op| !op.is(tfl::Opaque)) {
+        let is_state =
+            op.has_attr(no_data()) && op.result_count() == 1 && is_marked_as_state(op.result(0));
+        ed.set_attrs(op, op.attrs().filtered(|name, _| !ours.contains(&name)));
+        if is_state {
+            ed.set_attr(op, is_variable(), Attr::unit());
+        }
+    }
+    for function in Function::all_in(module) {
+        function.retain_signature_attrs(ed, |name, _| name != tensors());
+    }
+}
+
+fn is_marked_as_state(value: Value) -> bool {
+    let fields = of_value(value).and_then(Attr::as_dict).unwrap_or_default();
+    fields.get(sym!("is_variable")).and_then(Attr::as_int) == Some(1)
 }
 
 pub fn of_value(value: Value) -> Option<Attr> {

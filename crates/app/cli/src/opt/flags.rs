@@ -165,3 +165,9 @@ pub fn parse_switch(name: &str, value: Option<&str>) -> Result<bool, Failure> {
         }
     }
 }
+
+/// `-name=value` or `--name`. The name of anything else is empty.
+pub fn split_flag(text: &str) -> (&str, Option<&str>) {
+    let flag = text.strip_prefix("--").or(text.strip_prefix('-')).unwrap_or_default();
+    flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)))
+}

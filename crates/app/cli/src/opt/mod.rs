@@ -16,7 +16,7 @@ use tfmill_syntax::{ParseOptions, parse_module, print_op};
 
 use crate::exit::{self, Failure};
 use flags::Flags;
-pub use flags::parse_switch;
+pub use flags::{parse_switch, split_flag};
 
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let start = Instant::now();

@@ -61,9 +61,7 @@ impl Flags {
         let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
             let text = argument.to_string_lossy();
-            let flag = text.strip_prefix("--").or(text.strip_prefix('-')).unwrap_or_default();
-            let (name, value) =
-                flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+            let (name, value) = crate::opt::split_flag(&text);
             if let Some(switch) = flags.switch(name) {
                 *switch = crate::opt::parse_switch(name, value)?;
                 continue;

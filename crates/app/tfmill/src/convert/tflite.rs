@@ -38,7 +38,11 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     if !options.allow_custom {
         refuse_custom_ops(model.module)?;
     }
-    let options = ExportOptions { names_from_signatures: !is_imported, runtime: options.runtime };
+    let options = ExportOptions {
+        names_from_signatures: !is_imported,
+        runtime: options.runtime,
+        ..ExportOptions::default()
+    };
     let file = export(model.module, options)?;
     let (size, ops, runtime) = (file.size(), file.operator_count, file.oldest_runtime);
     let summary = format!("{size} bytes, {ops} ops, for TensorFlow Lite {runtime} or later");

@@ -62,6 +62,14 @@ impl Input {
         graph.map_err(|error| error.in_file(self.name))
     }
 
+    /// Fails for every other format.
+    pub fn tflite_bytes(&self) -> Result<&Bytes> {
+        match &self.content {
+            Content::Tflite(bytes) => Ok(bytes),
+            _ => Err(Error::new("this is not a .tflite file").in_file(&self.name)),
+        }
+    }
+
     /// The text, in UTF-8, if this is MLIR or is empty.
     pub fn mlir_text(&self) -> Option<&[u8]> {
         match &self.content {

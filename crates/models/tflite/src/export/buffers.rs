@@ -9,7 +9,8 @@ const MAX_INSIDE_BYTES: usize = (1 << 31) - (1 << 27);
 
 #[derive(Default)]
 pub struct Buffers {
-    tensors: Vec<Tensor>,
+    /// `None` is an empty one.
+    tensors: Vec<Option<Tensor>>,
     indices: HashMap<Tensor, usize>,
 }
 
@@ -20,18 +21,30 @@ impl Buffers {
             return 0;
         }
         *self.indices.entry(tensor).or_insert_with_key(|tensor| {
-            self.tensors.push(tensor.clone());
+            self.tensors.push(Some(tensor.clone()));
             self.tensors.len()
         })
     }
 
-    pub fn into_tables(self) -> Vec<Table> {
-        let fit_inside =
-            self.tensors.iter().map(Tensor::byte_len).sum::<usize>() <= MAX_INSIDE_BYTES;
+    /// Adds one buffer whatever the data. It stays empty if the data is shared with an earlier one.
+    pub fn add_own(&mut self, data: Option<Tensor>, shares: bool) -> usize {
+        let own = self.tensors.len() + 1;
+        let index = match &data {
+            Some(tensor) if shares => *self.indices.entry(tensor.clone()).or_insert(own),
+            _ => own,
+        };
+        self.tensors.push(data.filter(|tensor| index == own && !tensor.is_empty()));
+        index
+    }
+
+    pub fn into_tables(self, must_follow: bool) -> Vec<Table> {
+        let size: usize = self.tensors.iter().flatten().map(Tensor::byte_len).sum();
+        let fit_inside = size <= MAX_INSIDE_BYTES && !must_follow;
         let empty = Table::new("Buffer");
-        let table = |tensor: Tensor| match fit_inside {
-            true => empty.clone().with("data", Field::Weights(tensor)),
-            false => {
+        let table = |tensor: Option<Tensor>| match tensor {
+            None => empty.clone(),
+            Some(tensor) if fit_inside => empty.clone().with("data", Field::Weights(tensor)),
+            Some(tensor) => {
                 empty.clone().with("size", tensor.byte_len()).with("offset", Field::Weights(tensor))
             }
         };

@@ -4,6 +4,7 @@ mod buffers;
 pub(crate) mod operator;
 pub(crate) mod subgraph;
 pub(crate) mod tensor;
+mod upstream;
 pub(crate) mod versions;
 
 use std::io::{self, Write};
@@ -11,10 +12,12 @@ use std::io::{self, Write};
 use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_tensorflow::{Interface, saved_model};
 use tfmill_ir::{Attr, Diagnostic, HashMap, Name, Op, Result, sym};
+pub use upstream::UpstreamLayout;
 pub use versions::Release;
 
 use self::buffers::Buffers;
 use self::operator::OperatorCode;
+use self::upstream::UniqueNames;
 use crate::flatbuffer::{Encoded, Table};
 use crate::{archive, elements};
 
@@ -30,6 +33,9 @@ pub struct ExportOptions {
     pub names_from_signatures: bool,
     /// Refuses ops that need a later runtime.
     pub runtime: Option<Release>,
+    /// Puts the weights after the flatbuffer, as only files above 2 GB need.
+    pub weights_follow: bool,
+    pub upstream_layout: Option<UpstreamLayout>,
 }
 
 /// A file that is ready to be written. Its weights are still those of the source.
@@ -62,6 +68,7 @@ struct Shared {
     options: ExportOptions,
     subgraphs: HashMap<Name, usize>,
     buffers: Buffers,
+    unique_names: UniqueNames,
     codes: Vec<OperatorCode>,
     operator_count: usize,
     oldest_runtime: Release,
@@ -74,6 +81,7 @@ pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
         options,
         subgraphs: indices.collect(),
         buffers: Buffers::default(),
+        unique_names: UniqueNames::default(),
         codes: Vec::new(),
         operator_count: 0,
         oldest_runtime: Release::FIRST,
@@ -82,19 +90,22 @@ pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
     for (index, &function) in functions.iter().enumerate() {
         let subgraph = subgraph::export(&mut shared, function)?;
         for key in signature_keys(function, options) {
-            signatures.push(signature(function, &key, index, &subgraph));
+            signatures.push(signature(function, &key, index, &subgraph, options));
         }
         subgraphs.push(subgraph.table);
     }
 
     let metadata = metadata(module, &mut shared);
-    let description = module.str_attr(sym!("tfl.description")).unwrap_or("Converted by tfmill.");
+    let is_upstream = options.upstream_layout.is_some();
+    let maker = if is_upstream { upstream::DESCRIPTION } else { "Converted by tfmill." };
+    let description = module.str_attr(sym!("tfl.description")).unwrap_or(maker);
+    let codes: Vec<Table> = shared.codes.iter().map(|code| code_table(code, is_upstream)).collect();
     let model = Table::new("Model")
         .with("version", SCHEMA_VERSION)
-        .with("operator_codes", shared.codes.iter().map(code_table).collect::<Vec<_>>())
+        .with("operator_codes", codes)
         .with("subgraphs", subgraphs)
         .with("description", description)
-        .with("buffers", shared.buffers.into_tables())
+        .with("buffers", shared.buffers.into_tables(options.weights_follow))
         .with("metadata", metadata)
         .with("signature_defs", signatures);
     let encoded = Encoded::new(&model);
@@ -142,7 +153,13 @@ fn signature_keys(function: Function, options: ExportOptions) -> Vec<String> {
     }
 }
 
-fn signature(function: Function, key: &str, index: usize, subgraph: &subgraph::Subgraph) -> Table {
+fn signature(
+    function: Function,
+    key: &str,
+    index: usize,
+    subgraph: &subgraph::Subgraph,
+    options: ExportOptions,
+) -> Table {
     let interface = Interface::of(function);
     // A file's signature may list its inputs and outputs in another order than its subgraph.
     let order =
@@ -154,6 +171,9 @@ fn signature(function: Function, key: &str, index: usize, subgraph: &subgraph::S
             Table::new("TensorMap").with("name", name.as_str()).with("tensor_index", tensor)
         };
         let mut ends: Vec<_> = names.iter().zip(tensors).collect();
+        if options.upstream_layout.is_some() {
+            ends.sort();
+        }
         ends.sort_by_key(|(name, _)| places.get(name.as_str()));
         ends.into_iter().map(entry).collect()
     };
@@ -164,13 +184,15 @@ fn signature(function: Function, key: &str, index: usize, subgraph: &subgraph::S
         .with("subgraph_index", index)
 }
 
-fn code_table(code: &OperatorCode) -> Table {
+fn code_table(code: &OperatorCode, spells_version: bool) -> Table {
     let mut table = Table::new("OperatorCode")
         .with("deprecated_builtin_code", code.builtin.code.min(MAX_SHORT_CODE))
         .with("version", code.version)
         .with("builtin_code", code.builtin.code);
     if let Some(name) = code.custom {
         table.set("custom_code", name);
+    } else if spells_version {
+        table.put_verbatim(table.field_def("version"), code.version.into());
     }
     table
 }
@@ -178,6 +200,9 @@ fn code_table(code: &OperatorCode) -> Table {
 fn metadata(module: Op, shared: &mut Shared) -> Vec<Table> {
     const RELEASE_SIZE: usize = 16;
     let mut release = shared.oldest_runtime.to_string().into_bytes();
+    if shared.options.upstream_layout.is_some() && shared.operator_count == 0 {
+        release.clear();
+    }
     release.resize(RELEASE_SIZE, 0);
 
     let given = module.attr(sym!("tfl.metadata")).and_then(Attr::as_dict).unwrap_or_default();

@@ -6,7 +6,7 @@ use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Attr, Diagnostic, HashMap, LocKind, Op, Result, Value, sym};
 
 use super::operator::{self, OperatorCode};
-use super::{Shared, tensor, versions};
+use super::{Shared, tensor, upstream, versions};
 use crate::flatbuffer::Table;
 use crate::{elements, sparsity, stored};
 
@@ -21,6 +21,7 @@ pub(super) struct Subgraph {
 
 struct Builder<'a> {
     shared: &'a mut Shared,
+    function: Function,
     /// Those of inputs and outputs.
     names: HashMap<Value, String>,
     indices: HashMap<Value, i64>,
@@ -38,15 +39,24 @@ pub(super) fn export(shared: &mut Shared, function: Function) -> Result<Subgraph
     let mut names = HashMap::default();
     for (value, name) in body.arguments().zip(input_names).chain(returned.clone().zip(output_names))
     {
+        if shared.options.upstream_layout.is_some() {
+            shared.unique_names.reserve(&name);
+        }
         names.entry(value).or_insert(name);
     }
-    let mut builder = Builder { shared, names, indices: HashMap::default(), tensors: Vec::new() };
+    let mut builder =
+        Builder { shared, function, names, indices: HashMap::default(), tensors: Vec::new() };
     let inputs = builder.indices_of(body.arguments())?;
+    if builder.shared.options.upstream_layout.is_some() {
+        builder.indices_of(body.body_ops().flat_map(Op::results))?;
+    }
     let operators = body.body_ops().filter(|&op| !tensor::is_constant(op));
     let operators = operators.map(|op| builder.operator(op)).collect::<Result<Vec<_>>>()?;
     let outputs = builder.indices_of(returned)?;
 
-    let name = function.str_attr(sym!("tfl.subgraph_name")).map(str::to_owned);
+    let own_name =
+        builder.shared.options.upstream_layout.map(|_| upstream::subgraph_name(function));
+    let name = function.str_attr(sym!("tfl.subgraph_name")).or(own_name).map(str::to_owned);
     let table = Table::new("SubGraph")
         .with("tensors", builder.tensors)
         .with("inputs", inputs.clone())
@@ -112,7 +122,11 @@ impl Builder<'_> {
 
         let table = tensor::table_of(ty);
         let mut table = table.ok_or_else(|| error(format!("a .tflite file cannot hold a {ty}")))?;
-        let name = self.names.remove(&value).unwrap_or_else(|| layer_name(value));
+        let upstream_layout = self.shared.options.upstream_layout;
+        let name = self.names.remove(&value).unwrap_or_else(|| match upstream_layout {
+            Some(layout) => self.shared.unique_names.of(value, self.function, layout),
+            None => layer_name(value),
+        });
         table.set("name", name.as_str());
         if let Some(layout) = constant.and_then(|op| op.attr(sym!("s_param"))) {
             let layout = sparsity::to_table(layout);
@@ -123,12 +137,24 @@ impl Builder<'_> {
         }
         // The runtime gives state memory of its own, filled with zeros.
         let is_state = value.uses().any(|used| tfl::is_state_operand(used.user(), used.index()));
+        let is_state = is_state || constant.is_some_and(|op| op.has_attr(stored::is_variable()));
         table.set("is_variable", is_state);
         stored::restore(&mut table, stored::of_value(value));
         let has_data = !is_state && !constant.is_some_and(|op| op.has_attr(stored::no_data()));
-        if let Some(data) = data.filter(|_| has_data) {
-            let data = data.as_tensor().ok_or_else(|| error("a constant has no data".into()))?;
-            table.set("buffer", self.shared.buffers.add(elements::encode(data, ty)));
+        let encode = |data: Attr| match data.as_tensor() {
+            Some(data) => Ok(elements::encode(data, ty)),
+            None => Err(error("a constant has no data".into())),
+        };
+        let data = data.filter(|_| has_data || is_state && upstream_layout.is_some());
+        let data = data.map(encode).transpose()?;
+        if let Some(layout) = upstream_layout {
+            let buffer = self.shared.buffers.add_own(data, layout.shares_buffers);
+            table.set("buffer", if is_state { 0 } else { buffer });
+            if table.get("quantization").is_none() {
+                table.set("quantization", Table::new("QuantizationParameters"));
+            }
+        } else if let Some(data) = data {
+            table.set("buffer", self.shared.buffers.add(data));
         }
         Ok(table)
     }
@@ -145,6 +171,9 @@ impl Builder<'_> {
         self.shared.operator_count += 1;
 
         let mut table = operator::table_of(op, code.builtin, &self.shared.subgraphs)?;
+        if self.shared.options.upstream_layout.is_some() {
+            upstream::restyle(&mut table, op, code.builtin);
+        }
         stored::restore(&mut table, op.attr(stored::operator()));
         if let Some(intermediates) = op.attr(stored::intermediates()).and_then(Attr::as_array) {
             let first = self.tensors.len() as i64;

@@ -1,11 +1,13 @@
 //! FlatBuffers as a tree of [`Table`]s, whose layout comes from the schema's rows.
 
+mod print;
 mod read;
 pub mod schema;
 mod table;
 mod write;
 
-pub use read::read_root;
+pub use print::print;
+pub use read::{read_root, read_verbatim};
 pub use table::{Field, Table};
 pub use write::Encoded;
 

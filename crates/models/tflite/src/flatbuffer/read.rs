@@ -11,15 +11,26 @@ type Read<T> = Result<T, String>;
 const MAX_SHARING: usize = 8;
 
 pub fn read_root(file: &Bytes, root: &str) -> Read<Table> {
+    read(file, root, false)
+}
+
+/// Also keeps the fields that the file spells out though they have their defaults.
+pub fn read_verbatim(file: &Bytes, root: &str) -> Read<Table> {
+    read(file, root, true)
+}
+
+fn read(file: &Bytes, root: &str, keeps_defaults: bool) -> Read<Table> {
     if file.get(4..8) != Some(FILE_IDENTIFIER) {
         return Err("it lacks the mark TFL3".into());
     }
-    let mut reader = Reader { file, budget: file.len().saturating_mul(MAX_SHARING) };
+    let mut reader =
+        Reader { file, keeps_defaults, budget: file.len().saturating_mul(MAX_SHARING) };
     reader.table(root, reader.follow(0)?)
 }
 
 struct Reader<'a> {
     file: &'a Bytes,
+    keeps_defaults: bool,
     budget: usize,
 }
 
@@ -70,7 +81,12 @@ impl<'a> Reader<'a> {
                 }
                 kind => kind,
             };
-            table.put(field, Some(self.field(kind, at)?));
+            let value = self.field(kind, at)?;
+            if self.keeps_defaults {
+                table.put_verbatim(field, value);
+            } else {
+                table.put(field, Some(value));
+            }
         }
         Ok(table)
     }

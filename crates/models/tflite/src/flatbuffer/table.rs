@@ -39,7 +39,7 @@ impl Table {
         Self { def, fields: Vec::new() }
     }
 
-    fn field_def(&self, name: &str) -> &'static FieldDef {
+    pub fn field_def(&self, name: &str) -> &'static FieldDef {
         self.def.field(name).unwrap_or_else(|| panic!("{} has no field {name}", self.def.name))
     }
 
@@ -54,16 +54,22 @@ impl Table {
     }
 
     pub fn put(&mut self, def: &'static FieldDef, value: Option<Field>) {
-        self.fields.retain(|(other, _)| other.slot != def.slot);
         let is_default = |value: &Field| match *value {
             Field::Int(number) => number == def.default,
             Field::Float(number) => number.to_bits() == (def.default as f32).to_bits(),
             _ => false,
         };
-        if let Some(value) = value.filter(|value| !is_default(value)) {
-            let index = self.fields.partition_point(|(other, _)| other.slot < def.slot);
-            self.fields.insert(index, (def, value));
+        match value.filter(|value| !is_default(value)) {
+            Some(value) => self.put_verbatim(def, value),
+            None => self.fields.retain(|(other, _)| other.slot != def.slot),
         }
+    }
+
+    /// Keeps the field even if it has its default.
+    pub fn put_verbatim(&mut self, def: &'static FieldDef, value: Field) {
+        self.fields.retain(|(other, _)| other.slot != def.slot);
+        let index = self.fields.partition_point(|(other, _)| other.slot < def.slot);
+        self.fields.insert(index, (def, value));
     }
 
     pub fn fields(&self) -> &[(&'static FieldDef, Field)] {

@@ -1,5 +1,6 @@
 //! `convert`, `inspect` and `opt` on the small models that `tests/models/make.py` writes.
 
+mod flatbuffer_tools;
 mod freezing;
 mod importing;
 mod manners;
@@ -39,6 +40,7 @@ pub fn tests() -> Vec<Trial> {
         saving::tests(),
         translating::tests(),
         tflite::tests(),
+        flatbuffer_tools::tests(),
     ]
     .into_iter()
     .flatten()
@@ -73,6 +75,18 @@ fn assert_contains(text: &str, parts: &[&str]) {
 struct Scratch(PathBuf);
 
 impl Scratch {
+    /// Runs the binary under another name, and gives the exit code and all that is printed.
+    fn run_as(&self, name: &str, flags: &str, input: &str) -> (Option<i32>, String) {
+        let tool = self.path(&format!("{name}{}", std::env::consts::EXE_SUFFIX));
+        if !fs::exists(&tool).unwrap() {
+            fs::hard_link(env!("CARGO_BIN_EXE_tfmill"), &tool).unwrap();
+        }
+        let mut command = std::process::Command::new(tool);
+        command.current_dir(crate::tfmill().get_current_dir().unwrap());
+        let output = command.args(flags.split_whitespace()).arg(input).output().unwrap();
+        (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
     fn new(test: &str) -> Self {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(test);
         _ = fs::remove_dir_all(&folder);

@@ -1,22 +1,11 @@
 //! The binary under the name `tf-mlir-translate`.
 
-use std::fs;
-use std::process::Command;
-
 use super::{DENSE, Scratch, assert_contains, trials};
 
 trials![a_graph_goes_to_mlir_and_back, legacy_loops_are_upgraded, bad_ends_are_named];
 
-/// The exit code, and all that is printed.
 fn translate(scratch: &Scratch, flags: &str, input: &str) -> (Option<i32>, String) {
-    let tool = scratch.path(&format!("tf-mlir-translate{}", std::env::consts::EXE_SUFFIX));
-    if !fs::exists(&tool).unwrap() {
-        fs::hard_link(env!("CARGO_BIN_EXE_tfmill"), &tool).unwrap();
-    }
-    let mut command = Command::new(tool);
-    command.current_dir(crate::tfmill().get_current_dir().unwrap());
-    let output = command.args(flags.split(' ')).arg(input).output().unwrap();
-    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    scratch.run_as("tf-mlir-translate", flags, input)
 }
 
 fn a_graph_goes_to_mlir_and_back() {
