@@ -2,11 +2,12 @@
 //! `BatchToSpaceND`. The runtime's kernel dilates by itself.
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Attr, Editor, Op, Rule, Value, rule, sym};
+use tfmill_ir::{Attr, Editor, Op, Rule, Type, Value, rule, sym};
 
 use crate::build::Build;
 
-pub static RULES: &[Rule] = &[rule(tf::BatchToSpaceND, dilated)];
+pub static RULES: &[Rule] =
+    &[rule(tf::BatchToSpaceND, dilated), rule(tf::BatchToSpaceND, dilated_volume)];
 
 fn only_source(value: Value) -> Option<Op> {
     value.def().filter(|_| value.has_one_use())
@@ -23,13 +24,8 @@ fn dilated(ed: &mut Editor, op: Op) -> Option<()> {
     let last = only_source(op.operand(0))?;
     let squeeze = last.is(tf::Squeeze).then_some(last);
     let conv = squeeze.map_or(Some(last), |squeeze| only_source(squeeze.operand(0)))?;
-    let is_plain = matches!(conv.kind(), tf::Conv2D | tf::DepthwiseConv2dNative)
-        && conv.str_attr(sym!("padding"))? == "VALID"
-        && conv.str_attr(sym!("data_format"))? == "NHWC"
-        && [sym!("strides"), sym!("dilations")]
-            .iter()
-            .all(|&name| conv.ints_attr(name) == Some(vec![1; 4]));
-    is_plain.then_some(())?;
+    (matches!(conv.kind(), tf::Conv2D | tf::DepthwiseConv2dNative) && is_plain(conv))
+        .then_some(())?;
     let (input, axis) = match squeeze {
         Some(squeeze) => {
             let expand = conv.operand(0).def_of(tf::ExpandDims)?;
@@ -66,4 +62,30 @@ fn dilated(ed: &mut Editor, op: Op) -> Option<()> {
         Some(squeeze) => b.replace_with(op, b.op(tf::Squeeze, &[y]).attrs(squeeze.attrs())),
         None => b.replace(op, y),
     }
+}
+
+/// No kernel moves three axes to the batch, so here the paddings may also be computed at run time.
+fn dilated_volume(ed: &mut Editor, op: Op) -> Option<()> {
+    let conv = only_source(op.operand(0)).filter(|conv| conv.is(tf::Conv3D))?;
+    let spread = conv.operand(0).def_of(tf::SpaceToBatchND)?;
+    let blocks = spread.operand(1).constant_ints().filter(|blocks| blocks.len() == 3)?;
+    (is_plain(conv) && op.operand(1).constant_ints()? == blocks).then_some(())?;
+
+    let b = Build::before(ed, op);
+    let [paddings, crops] = [spread, op].map(|op| b.cast(op.operand(2), Type::i32()));
+    let none = b.pairs(&[[0, 0]]);
+    let paddings = b.concat(&[none, b.folded(b.sub(paddings, crops)), none], 0);
+    let x = b.tf(tf::Pad, &[spread.operand(0), paddings]);
+    let dilations = Attr::array([&[1], &blocks[..], &[1]].concat());
+    let new = b.op(tf::Conv3D, &[x, conv.operand(1)]).attrs(conv.attrs());
+    b.replace_with(op, new.attr(sym!("dilations"), dilations))
+}
+
+fn is_plain(conv: Op) -> bool {
+    let is_unit =
+        |name| conv.ints_attr(name).is_some_and(|steps| steps.iter().all(|&step| step == 1));
+    conv.str_attr(sym!("padding")) == Some("VALID")
+        && conv.str_attr(sym!("data_format")).is_some_and(|format| format.ends_with('C'))
+        && is_unit(sym!("strides"))
+        && is_unit(sym!("dilations"))
 }
