@@ -15,3 +15,9 @@ func.func @narrow_integers(%x: tensor<2xi8>, %y: tensor<2xi8>) -> tensor<2xi8> {
   %0 = "tf.Maximum"(%x, %y) : (tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8>
   return %0 : tensor<2xi8>
 }
+
+// The kernel of atan2 does not broadcast.
+func.func @angle_against_a_scalar(%y: tensor<?xf32>, %x: tensor<f32>) -> tensor<?xf32> {
+  %0 = "tf.Atan2"(%y, %x) : (tensor<?xf32>, tensor<f32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}

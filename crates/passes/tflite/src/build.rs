@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use tfmill_dialect_standard::arith;
+use tfmill_dialect_standard::{Function, arith};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, DYNAMIC, Editor, Loc, NewOp, Op, OpKind, Tensor, Type, Value, sym};
 use tfmill_rewrite::try_fold;
@@ -241,4 +241,11 @@ impl<'a> Build<'a> {
 pub fn is_spellable(shape: &[i64]) -> bool {
     let unknown = shape.iter().filter(|&&size| size == DYNAMIC).count();
     unknown == 0 || (unknown == 1 && !shape.contains(&0))
+}
+
+/// Gives each function the types that its arguments and returned values now have.
+pub fn sync_signatures(ed: &mut Editor, module: Op) {
+    for function in Function::all_in(module).filter(|function| function.entry().is_some()) {
+        function.sync_signature(ed);
+    }
 }

@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2};
 
 use tfmill_dialect_tensorflow::tf;
+use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{OpKind, Type, Value};
 use tfmill_rewrite::RuleSet;
 
@@ -15,11 +16,12 @@ type Formula = fn(&Build<'_>, &[Value]) -> Value;
 const SMALL: f64 = 0.03;
 
 static FOR_FLOATS: &[(OpKind, Formula)] = &[
-    (tf::Acos, |b, x| b.tf(tf::Atan2, &[cosine_of_arcsine(b, x[0]), x[0]])),
+    (tf::Acos, |b, x| angle(b, cosine_of_arcsine(b, x[0]), x[0])),
     (tf::Acosh, |b, x| acosh(b, x[0])),
-    (tf::Asin, |b, x| b.tf(tf::Atan2, &[x[0], cosine_of_arcsine(b, x[0])])),
+    (tf::Asin, |b, x| angle(b, x[0], cosine_of_arcsine(b, x[0]))),
     (tf::Asinh, |b, x| asinh(b, x[0])),
-    (tf::Atan, |b, x| b.tf(tf::Atan2, &[x[0], b.like(x[0], 1.0)])),
+    (tf::Atan, |b, x| angle(b, x[0], b.tf(tf::OnesLike, x))),
+    (tf::Atan2, |b, x| angle(b, widened(b, x[0], x[1]), widened(b, x[1], x[0]))),
     (tf::Atanh, |b, x| b.times(b.sub(log1p(b, x[0]), log1p(b, b.tf(tf::Neg, x))), 0.5)),
     (tf::Cosh, |b, x| b.add(half_exp(b, x[0]), half_exp(b, b.tf(tf::Neg, x)))),
     (tf::Erf, |b, x| erf(b, x[0])),
@@ -72,6 +74,17 @@ pub fn add_rules(mut rules: RuleSet<'_>) -> RuleSet<'_> {
         }
     }
     rules
+}
+
+/// The kernel does not broadcast, so the operands must have one shape.
+fn angle(b: &Build<'_>, y: Value, x: Value) -> Value {
+    b.typed(b.op(tfl::Atan2, &[y, x]), y.ty())
+}
+
+/// `x` broadcast against `other`.
+fn widened(b: &Build<'_>, x: Value, other: Value) -> Value {
+    let is_wide = x.ty() == other.ty() && x.ty().static_shape().is_some();
+    if is_wide { x } else { b.mul(x, b.tf(tf::OnesLike, &[other])) }
 }
 
 fn zero_where_zero(b: &Build<'_>, guard: Value, result: Value) -> Value {

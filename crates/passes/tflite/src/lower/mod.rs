@@ -23,6 +23,7 @@ use tfmill_ir::{Op, OpKind, Result, Rule};
 use tfmill_passes_lowering::lower_tf::{arithmetic, arrays, batch_space, neural, quantization};
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
+use crate::build::sync_signatures;
 use crate::gelu;
 
 pub const PASS: Pass = Pass::on_module(
@@ -65,5 +66,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         })
     });
     apply_greedily(cx, module, &rules, Greedy::TOP_DOWN);
+    // A lowering may know the shape of its result better than the op did.
+    sync_signatures(cx, module);
     Ok(())
 }

@@ -10,12 +10,11 @@
 mod arrays;
 mod families;
 
-use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{DYNAMIC, Editor, HashSet, Op, Result, Type, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
 
-use crate::build::Build;
+use crate::build::{Build, sync_signatures};
 
 pub const PASS: Pass = Pass::on_module(
     "mill-dense-tensor-lists",
@@ -32,12 +31,6 @@ pub const ARRAYS_PASS: Pass = Pass::on_module(
         Ok(())
     },
 );
-
-fn sync_signatures(ed: &mut Editor, module: Op) {
-    for function in Function::all_in(module).filter(|function| function.entry().is_some()) {
-        function.sync_signature(ed);
-    }
-}
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let lists = families::dense_types(module);
