@@ -55,14 +55,14 @@ fn quantized(tensor: &Table, element: Type) -> Option<Type> {
 /// The op for a tensor that is no input and that no operator makes.
 pub fn constant(ed: &mut Editor, source: &Source<'_>, tensor: &Table) -> Import<Value> {
     let (shape, element) = (tensor.ints("shape"), plain_element(tensor)?);
-    let misfit =
-        || format!("the data of the tensor `{}` does not fit its shape", tensor.text("name"));
+    let bytes = source.buffer(tensor.int("buffer"))?;
+    let (name, size) = (tensor.text("name"), bytes.len());
+    let misfit = || format!("the tensor `{name}` has {size} bytes, which do not fit {shape:?}");
     if Type::tensor(shape, element).element_count().is_none() || shape.iter().any(|&size| size < 0)
     {
         return Err(misfit());
     }
     let (ty, plain) = (type_of(tensor)?.with_shape(shape), Type::tensor(shape, element));
-    let bytes = source.buffer(tensor.int("buffer"))?;
     let layout = tensor.table("sparsity");
     let kind = match (ty != plain, layout.is_some()) {
         (false, false) => tfl::Const,
