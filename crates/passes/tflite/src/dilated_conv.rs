@@ -55,6 +55,10 @@ fn recognise(ed: &mut Editor, conv: Op) -> Option<()> {
         Some(axis) => Some(axis.filter(|&axis| axis > 0 && squeezed_axis(squeeze) == Some(axis))?),
         None => None,
     };
+    // Without channels, a bias runs along the width, which has another size outside the blocks.
+    if added == Some(3) && bias.is_some_and(|bias| bias.operand(1).ty().static_shape().is_some()) {
+        return None;
+    }
     let block = split
         .operand(1)
         .constant_ints()

@@ -5,7 +5,7 @@
 
 use tfmill_dialect_standard::quant;
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{Editor, Op, rule};
+use tfmill_ir::{Editor, Op, rule, sym};
 use tfmill_rewrite::{Greedy, Pass, RuleSet, apply_greedily};
 
 pub const PASS: Pass = Pass::on_functions(
@@ -22,10 +22,18 @@ pub const PASS: Pass = Pass::on_functions(
     },
 );
 
+/// An op that computes new values would round them to the quantized grid.
+fn only_picks(op: Op) -> bool {
+    let computes =
+        matches!(op.kind(), tfl::AddN | tfl::AveragePool2D | tfl::ResizeBilinear | tfl::ScatterNd);
+    let clamps = op.str_attr(sym!("fused_activation_function")).is_some_and(|name| name != "NONE");
+    op.info().has_tag("same_scales") && !computes && !clamps
+}
+
 fn postpone(ed: &mut Editor, dequantize: Op) -> Option<()> {
     let (quantized, only_use) = (dequantize.operand(0), dequantize.result(0).only_use()?);
     let user = only_use.user();
-    (user.info().has_tag("same_scales") && user.result_count() == 1).then_some(())?;
+    (only_picks(user) && user.result_count() == 1).then_some(())?;
     // Scales along an axis would have to be picked too.
     quant::Uniform::of(quantized.ty().element()).filter(|ty| ty.axis.is_none())?;
     let mut others = user.operands().filter(|&operand| operand != dequantize.result(0));
