@@ -19,7 +19,7 @@ Converts a SavedModel, a GraphDef, a .tflite file or MLIR. Either path may be - 
                          extension tells: .tflite, .pb, .pbtxt or .mlir
   --runtime 2.14         refuses ops that this release of TensorFlow Lite lacks
   --allow-flex           leaves ops without builtins to TensorFlow's own kernels
-  --allow-custom         keeps the custom ops of a .tflite file
+  --allow-custom         writes other ops as custom ones, whose kernels your app supplies
 ";
 
 const FORMATS: [(&str, Target); 5] = [
@@ -72,6 +72,7 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
         ));
     };
     let target = target(format.as_deref(), &output)?;
+    selection.allow_unknown_ops = options.allow_custom;
     let model = Model::load(&input, &selection)?;
     let converted = tfmill::convert_with(model, target, &options)?;
     converted.save(&output)?;

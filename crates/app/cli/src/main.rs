@@ -2,8 +2,8 @@
 
 mod convert;
 mod exit;
-mod flatbuffer_tools;
 mod inspect;
+mod lite_tools;
 mod opt;
 mod passes;
 mod selection;
@@ -59,8 +59,9 @@ fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
     let tool = Path::new(program).file_stem().and_then(|name| name.to_str()).unwrap_or_default();
     match tool {
         "tf-mlir-translate" => return tf_translate::run(arguments),
-        "flatbuffer_translate" => return flatbuffer_tools::translate(arguments),
-        "flatbuffer_to_string" => return flatbuffer_tools::to_string(arguments),
+        "tf_tfl_translate" => return lite_tools::translate_from_tensorflow(arguments),
+        "flatbuffer_translate" => return lite_tools::translate(arguments),
+        "flatbuffer_to_string" => return lite_tools::to_string(arguments),
         _ if OPT_TOOLS.contains(&tool) => return opt::run(arguments),
         _ => {}
     }

@@ -27,6 +27,8 @@ pub use tfmill_model_tflite::Release;
 /// For the `tfmill` command only. Anything here may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::convert::foreign;
+    pub use crate::convert::tflite::lower_for_tflite;
     pub use crate::input::Input;
     pub use crate::model::{import, import_unverified};
     pub use crate::output::write_output;

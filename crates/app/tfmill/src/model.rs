@@ -7,7 +7,7 @@ use tfmill_dialect_tensorflow::saved_model;
 use tfmill_ir::{Editor, Op, verify};
 use tfmill_model_tensorflow::{self as tensorflow, GraphOptions, SavedModelOptions};
 use tfmill_rewrite::{Pipeline, RunOptions};
-use tfmill_syntax::{ParseOptions, parse_module};
+use tfmill_syntax::{ParseOptions, inline_resources, parse_module};
 use tfmill_wire::tensorflow::{GraphDef, SavedModel};
 
 use crate::error::bail;
@@ -93,9 +93,12 @@ impl Model {
 
     fn of_saved_model(model: SavedModel, folder: &Folder, selection: &Selection) -> Result<Self> {
         let open = |name: &str| folder.read(name).map_err(tfmill_wire::Error::new);
-        let Selection { tags, signatures, .. } = selection.clone();
-        let imported =
-            tensorflow::import_saved_model(model, &open, &SavedModelOptions { tags, signatures })?;
+        let Selection { tags, signatures, allow_unknown_ops, .. } = selection.clone();
+        let imported = tensorflow::import_saved_model(
+            model,
+            &open,
+            &SavedModelOptions { tags, signatures, allows_unknown_ops: allow_unknown_ops },
+        )?;
         let value_of = |name| imported.variables.get(&name).copied();
         tfmill_passes_graph::lift_variables(&mut Editor::new(), imported.module, &value_of);
         let model = Self {
@@ -114,7 +117,7 @@ impl Model {
             inputs: selection.inputs.clone(),
             outputs: selection.outputs.clone(),
             keeps_all: purpose == Purpose::Describing && selection.outputs.is_empty(),
-            allows_unknown_ops: purpose == Purpose::Describing,
+            allows_unknown_ops: purpose == Purpose::Describing || selection.allow_unknown_ops,
         };
         let model = Self::new(Format::GraphDef, tensorflow::import_graph(graph, &options)?);
         selection.keep_signatures(&model).map(|()| model)
@@ -132,6 +135,7 @@ impl Model {
             bail!("the file is empty");
         }
         let model = Self::new(Format::Mlir, parse_module(text, name, &ParseOptions::default())?);
+        inline_resources(model.module, text)?;
         model.verify()?;
         selection.keep_signatures(&model)?;
         selection.arrange_ends(&model).map(|()| model)

@@ -21,6 +21,9 @@ pub struct Selection {
     pub inputs: Vec<Feed>,
     /// Only these are kept, in this order.
     pub outputs: Vec<String>,
+    /// Takes ops that TensorFlow does not have. Their results get the type `T` or `dtype` of the
+    /// node, or else `float32`.
+    pub allow_unknown_ops: bool,
 }
 
 impl Selection {

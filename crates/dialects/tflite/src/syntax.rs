@@ -139,8 +139,8 @@ fn parse_dimension_type(p: &mut Parser<'_>) -> Result<Attr> {
 fn parse_bytes(p: &mut Parser<'_>) -> Result<Attr> {
     p.expect(b':')?;
     let (start, text) = (p.offset(), p.string()?);
-    let bytes = text.strip_prefix(b"0x").and_then(|digits| const_hex::decode(digits).ok());
-    let bytes = bytes.ok_or_else(|| p.error_at(start, "Hex string doesn't start with `0x`"))?;
+    let Some(digits) = text.strip_prefix(b"0x") else { return Ok(attrs::const_bytes(&text)) };
+    let bytes = const_hex::decode(digits).map_err(|_| p.error_at(start, "expected hex digits"))?;
     Ok(attrs::const_bytes(&bytes))
 }
 

@@ -16,8 +16,6 @@ pub use export::{
 pub use import::{Feed, GraphOptions, TranslateOptions, TypedFeed, import_graph, translate_graph};
 pub use saved_model::{ImportedModel, SavedModelOptions, import_saved_model};
 
-/// What marks a tensor attribute that holds a `TensorProto` as text.
-const TENSOR_PROTO_PREFIX: &[u8] = b"tftensor$";
 /// Where a SavedModel keeps its checkpoint.
 pub const CHECKPOINT_PREFIX: &str = "variables/variables";
 /// The tag of a graph whose module has no `tf.tags`.

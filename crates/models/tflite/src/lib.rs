@@ -9,16 +9,20 @@
 
 mod archive;
 mod builtins;
+mod control_edges;
 mod elements;
 mod export;
 mod flatbuffer;
 mod import;
 mod sparsity;
 mod stored;
+mod upstream_form;
 
+pub use elements::type_code;
+pub use export::tensor::is_constant;
 pub use export::{ExportOptions, Exported, Release, UpstreamLayout, can_export, export};
 pub use import::{import, is_imported};
-pub use stored::forget_stored;
+pub use upstream_form::UpstreamForm;
 
 /// A file's tables, ready to be printed.
 pub struct Listing(flatbuffer::Table);

@@ -36,8 +36,12 @@ pub fn is_variable() -> Name {
     sym!("tfl.is_variable")
 }
 
-/// Leaves only what TensorFlow's importer gives.
-pub fn forget_stored(module: Op) {
+/// The number of the buffer that a constant came from. The exporter does not use it.
+pub fn buffer() -> Name {
+    sym!("tfl.buffer")
+}
+
+pub fn forget(ed: &mut Editor, module: Op) {
     let ours = [
         tensors(),
         operator(),
@@ -46,7 +50,6 @@ pub fn forget_stored(module: Op) {
         sym!("tfl.subgraph_name"),
         sym!("tfl.signature_order"),
     ];
-    let ed = &mut Editor::new();
     for op in module.walk().filter(|op| !op.is(tfl::Opaque)) {
         let is_state =
             op.has_attr(no_data()) && op.result_count() == 1 && is_marked_as_state(op.result(0));

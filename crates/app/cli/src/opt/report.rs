@@ -3,13 +3,14 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use tfmill_ir::{Diagnostic, Loc};
+use tfmill_ir::{Diagnostic, Loc, LocKind, Name};
 use tfmill_rewrite::Timings;
 
 /// Longer source lines, such as those with weights, are not shown.
 const LONGEST_SHOWN_LINE: usize = 4096;
 /// Each shown line costs a search through the file.
 const MOST_SHOWN_LINES: usize = 100;
+const MOST_CALLERS: usize = 10;
 
 /// Each diagnostic as `file:line:column: error: message`, with its line and a caret.
 pub fn diagnostics(all: &[Diagnostic], file: &str, text: &[u8]) -> String {
@@ -33,9 +34,20 @@ pub fn diagnostics(all: &[Diagnostic], file: &str, text: &[u8]) -> String {
         {
             out += &excerpt(text, line as usize, column as usize).unwrap_or_default();
         }
+        for (name, line, column) in callers(diagnostic.loc) {
+            let _ = writeln!(out, "{name}:{line}:{column}: note: called from");
+        }
     }
     // Names from a model stay text, even on a terminal.
     out.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{FFFD}")
+}
+
+fn callers(loc: Loc) -> impl Iterator<Item = (Name, u32, u32)> {
+    let caller = |kind| match kind {
+        LocKind::CallSite { caller, .. } => caller.position(),
+        _ => None,
+    };
+    loc.walk().filter_map(caller).take(MOST_CALLERS)
 }
 
 fn excerpt(text: &[u8], line: usize, column: usize) -> Option<String> {

@@ -1,6 +1,6 @@
 //! `tf-mlir-translate`: GraphDefs and SavedModels to MLIR, and MLIR to a GraphDef.
 
-mod feeds;
+pub mod feeds;
 mod flags;
 
 use std::ffi::OsString;

@@ -3,12 +3,12 @@
 //! Each target is a function from a [`Model`] to a [`Converted`]. Those that want constant weights
 //! start with [`freeze::freeze`].
 
-mod flex;
+pub mod foreign;
 mod freeze;
 mod graph_def;
 mod loop_shapes;
 mod saved_model;
-mod tflite;
+pub(crate) mod tflite;
 mod unsupported;
 
 use std::io::{self, Write};
@@ -37,7 +37,7 @@ pub enum Target {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Keeps custom ops, for which the app must supply kernels.
+    /// Writes as custom ops those that have no other form. The app must supply their kernels.
     pub allow_custom: bool,
     /// Leaves to TensorFlow's own kernels the ops that builtins cannot express.
     pub allow_flex: bool,

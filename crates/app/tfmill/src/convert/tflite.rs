@@ -11,20 +11,31 @@ use tfmill_passes_graph::import_vocabularies;
 
 use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
-use super::{Converted, Options, flex, loop_shapes};
+use super::{Converted, Options, foreign, loop_shapes};
 use crate::error::{bail, list};
-use crate::{Model, Result};
+use crate::{Format, Model, Result};
 
 /// Each stage may replace weights, so those left behind are freed after it.
-const STAGES: &[&[&str]] = &[
+const SIMPLIFYING: &[&[&str]] = &[
     SIMPLIFY,
     // A conditional whose condition turned out to be constant has become a call.
     &["inline", "symbol-dce", "mill-drop-identities", "tf-shape-inference"],
     &["mill-single-precision", "tf-guarantee-all-funcs-one-use", "mill-dense-tensor-lists"],
     SIMPLIFY,
-    // On the way through regions, weights that a loop only passes on become constants of its body.
-    &["tf-functional-control-flow-to-regions", "inline", "canonicalize", "cse"],
-    &["tf-region-control-flow-to-functional", "symbol-dce", "mill-drop-identities"],
+];
+
+/// On the way through regions, weights that a loop only passes on become constants of its body.
+const SINKING_WEIGHTS: &[&str] = &[
+    "tf-functional-control-flow-to-regions",
+    "inline",
+    "canonicalize",
+    "cse",
+    "tf-region-control-flow-to-functional",
+    "symbol-dce",
+    "mill-drop-identities",
+];
+
+const LOWERING: &[&[&str]] = &[
     &["mill-lower-to-builtins", "tfl-prepare-tf allow-unknown-channels=true", "cse"],
     &["tfl-legalize-variables-tf", "tfl-legalize-hashtables-tf", "tfl-legalize-tf"],
     &["tfl-optimize-batch-matmul", "mill-sink-transposes", "tfl-optimize", "cse", "symbol-dce"],
@@ -49,27 +60,40 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     Ok(Converted { summary: Some(summary), ..Converted::new(move |out| file.write_to(out)) })
 }
 
-fn legalize(model: &Model, options: &Options) -> Result {
+/// Lowers what builtins can express, running `midway` once the `tf` ops are simplified.
+pub fn lower_for_tflite(module: Op, midway: &[&str]) -> Result {
+    lower(&Model::new(Format::Mlir, module), midway)
+}
+
+fn lower(model: &Model, midway: &[&str]) -> Result {
     flatten(model)?;
     model.run(&["tf-guarantee-all-funcs-one-use", "mill-tensor-arrays-to-lists"])?;
     settle_state(model)?;
-    for stage in STAGES {
+    for stage in [SIMPLIFYING, &[midway], LOWERING].concat() {
         model.run(stage)?;
         release_unused_tensors(model.module);
     }
-    call_initializers(model)?;
+    call_initializers(model)
+}
+
+fn legalize(model: &Model, options: &Options) -> Result {
+    lower(model, SINKING_WEIGHTS)?;
     let ops = Function::all_in(model.module).flat_map(|function| function.region(0).walk());
-    let (flex, refused): (Vec<Op>, Vec<Op>) = ops
+    let (flex, others): (Vec<Op>, Vec<Op>) = ops
         .filter(|&op| !is_runnable(op))
-        .partition(|&op| options.allow_flex && flex::is_possible(op));
-    let advice = match refused.iter().copied().all(flex::is_possible) {
+        .partition(|&op| options.allow_flex && foreign::can_be_flex(op));
+    let (custom, refused): (Vec<Op>, Vec<Op>) =
+        others.into_iter().partition(|&op| options.allow_custom && foreign::can_be_custom(op));
+    let advice = match refused.iter().copied().all(foreign::can_be_flex) {
         true => "--allow-flex keeps them, if your app links TensorFlow's own kernels",
         false => {
             "try fixing the input shapes with --input, or cutting the graph short with --output"
         }
     };
     refuse(refused.into_iter(), "TensorFlow Lite", advice)?;
-    flex.into_iter().try_for_each(|op| flex::wrap(&mut Editor::new(), op))?;
+    let ed = &mut Editor::new();
+    flex.into_iter().try_for_each(|op| foreign::make_flex(ed, op))?;
+    custom.into_iter().try_for_each(|op| foreign::make_custom(ed, op))?;
     model.verify()
 }
 
@@ -146,7 +170,7 @@ fn exceeds_kernel(op: Op) -> bool {
 
 fn refuse_custom_ops(module: Op) -> Result {
     let names = module.walk().filter_map(|op| op.str_attr(sym!("custom_code")).map(str::to_owned));
-    let names = names.filter(|name| !name.starts_with(flex::PREFIX));
+    let names = names.filter(|name| !name.starts_with(foreign::FLEX_PREFIX));
     let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
     if !names.is_empty() {
         let names = list(&names);

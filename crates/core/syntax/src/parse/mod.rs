@@ -179,7 +179,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// `{-# ... #-}` holds resource blobs and reproducer settings, which are not kept.
+    /// `{-# ... #-}` holds resource blobs, for [`crate::inline_resources`], and reproducer settings.
     fn skip_file_metadata(&mut self) -> Result {
         let length = memchr::memmem::find(self.rest(), b"#-}")
             .ok_or_else(|| self.error("expected '#-}'"))?;

@@ -83,7 +83,18 @@ impl TensorShapeProto {
     }
 }
 
+/// What marks an MLIR attribute that holds a `TensorProto` as text.
+const MANGLED_PREFIX: &[u8] = b"tftensor$";
+
 impl TensorProto {
+    pub fn from_mangled(bytes: &[u8]) -> Option<Self> {
+        crate::protobuf::parse(bytes.strip_prefix(MANGLED_PREFIX)?).ok()
+    }
+
+    pub fn to_mangled(&self) -> Vec<u8> {
+        [MANGLED_PREFIX, &crate::protobuf::to_short_text(self)].concat()
+    }
+
     /// The elements, sharing `tensor_content`.
     pub fn to_tensor(&self) -> Result<Tensor> {
         let dtype = self.dtype.storage();

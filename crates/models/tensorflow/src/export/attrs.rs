@@ -8,8 +8,6 @@ use tfmill_wire::tensorflow::{
     AttrValue, Attrs, DataType, ListValue, NameAttrList, TensorProto, TensorShapeProto,
 };
 
-use crate::TENSOR_PROTO_PREFIX;
-
 /// `None` for a type that TensorFlow does not have.
 pub(super) fn data_type(ty: Type) -> Option<DataType> {
     types::to_data_type(ty).map(DataType)
@@ -64,8 +62,7 @@ pub(super) fn attr_value(attr: Attr) -> Option<AttrValue> {
             } else if let Some(name) = types::as_placeholder(attr) {
                 AttrValue::Placeholder(name.into())
             } else {
-                let text = types::as_tensor_proto(attr)?.strip_prefix(TENSOR_PROTO_PREFIX)?;
-                AttrValue::Tensor(parse(text).ok()?)
+                AttrValue::Tensor(TensorProto::from_mangled(types::as_tensor_proto(attr)?)?.into())
             }
         }
     })

@@ -2,14 +2,13 @@
 
 use tfmill_dialect_tensorflow::types;
 use tfmill_ir::{Attr, Dict, Name, SmallVec, Tensor, Type};
-use tfmill_wire::protobuf::to_short_text;
 use tfmill_wire::tensorflow::{
     AttrValue, Attrs, DataType, ListValue, NameAttrList, TensorProto, TensorShapeProto,
 };
 
 use super::Importer;
 use crate::error::bail;
-use crate::{Error, Result, TENSOR_PROTO_PREFIX};
+use crate::{Error, Result};
 
 pub(crate) fn element_type(dtype: DataType) -> Result<Type> {
     types::from_data_type(dtype.0).ok_or_else(|| Error::new(format!("unsupported type {dtype}")))
@@ -43,7 +42,7 @@ pub(crate) fn tensor_proto_attr(proto: &TensorProto) -> Result<Attr> {
 }
 
 fn opaque_tensor(ty: Type, proto: &TensorProto) -> Attr {
-    types::tensor_proto_attr(ty, &[TENSOR_PROTO_PREFIX, &to_short_text(proto)].concat())
+    types::tensor_proto_attr(ty, &proto.to_mangled())
 }
 
 fn shape_attr(shape: &TensorShapeProto) -> Result<Attr> {

@@ -3,7 +3,7 @@
 use tfmill_dialect_tensorflow::tf::registry::{ArgDef, OpDef, is_derived};
 use tfmill_dialect_tensorflow::{executor, tf, types};
 use tfmill_ir::{Attr, Dict, Name, OpKind, SmallVec, Type, sym};
-use tfmill_wire::tensorflow::{NodeDef, TensorShapeProto};
+use tfmill_wire::tensorflow::{DataType, NodeDef, TensorShapeProto};
 
 use super::Importer;
 use super::attrs::{element_type, with_shape};
@@ -148,11 +148,19 @@ impl Importer<'_> {
         node.shape_attr("shape").filter(|shape| has_scalars || !shape.dim.is_empty())
     }
 
+    fn declared_outputs(&self, node: &NodeDef) -> Option<Vec<DataType>> {
+        let def = self.translation?.custom_ops.iter().find(|def| def.name == node.op)?;
+        let types =
+            def.output_arg.iter().map(|arg| node.type_attr(&arg.type_attr).unwrap_or(arg.dtype));
+        Some(types.collect())
+    }
+
     /// A custom op. Without `_output_types` its types are a guess, which is recorded so that the
     /// import can be refused.
     fn unknown_op(&mut self, node: &NodeDef, attrs: Dict, used_outputs: usize) -> Result<NodeOp> {
-        let elements = match node.list_attr("_output_types") {
-            Some(list) => list.types.iter().copied().map(element_type).collect::<Result<_>>()?,
+        let listed = node.list_attr("_output_types").map(|list| list.types.clone());
+        let elements = match listed.or_else(|| self.declared_outputs(node)) {
+            Some(types) => types.into_iter().map(element_type).collect::<Result<_>>()?,
             None if used_outputs > MAX_OUTPUTS => bail!("{used_outputs} outputs are too many"),
             None => {
                 *self.unknown_ops.entry(node.op.clone()).or_default() += 1;

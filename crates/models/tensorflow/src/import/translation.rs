@@ -42,6 +42,8 @@ pub struct TranslateOptions {
     pub records_function_names: bool,
     pub allows_soft_placement: bool,
     pub xla_device_type: String,
+    /// Ops that TensorFlow itself does not have.
+    pub custom_ops: Vec<tfmill_wire::tensorflow::OpDef>,
 }
 
 /// The arguments and results of `@main`.

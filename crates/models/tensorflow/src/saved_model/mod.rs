@@ -24,6 +24,7 @@ pub struct SavedModelOptions {
     pub tags: Vec<String>,
     /// If empty, all of them.
     pub signatures: Vec<String>,
+    pub allows_unknown_ops: bool,
 }
 
 pub struct ImportedModel {
@@ -50,14 +51,14 @@ pub fn import_saved_model(
         Some(objects) if chosen.is_empty() => {
             let mut importer = importer(&meta)?;
             object_graph::import(&mut importer, &meta, &*objects.get()?, &open_checkpoint)?;
-            (importer.finish(false)?, HashMap::default())
+            (importer.finish(options.allows_unknown_ops)?, HashMap::default())
         }
         _ => {
             let is_live = signatures::live_nodes(&meta, &chosen)?;
             let state = state::load(&mut meta, &is_live, &open_checkpoint)?;
             let mut importer = importer(&meta)?;
             signatures::import(&mut importer, &meta, &chosen, state.restore_node.as_deref())?;
-            (importer.finish(false)?, state.variables)
+            (importer.finish(options.allows_unknown_ops)?, state.variables)
         }
     };
     let info = meta.meta_info_def;

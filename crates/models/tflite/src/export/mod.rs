@@ -2,6 +2,7 @@
 
 mod buffers;
 pub(crate) mod operator;
+mod prepare;
 pub(crate) mod subgraph;
 pub(crate) mod tensor;
 mod upstream;
@@ -11,7 +12,8 @@ use std::io::{self, Write};
 
 use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_tensorflow::{Interface, saved_model};
-use tfmill_ir::{Attr, Diagnostic, HashMap, Name, Op, Result, sym};
+use tfmill_dialect_tflite as tfl;
+use tfmill_ir::{Attr, Diagnostic, Editor, HashMap, Name, Op, Result, sym};
 pub use upstream::UpstreamLayout;
 pub use versions::Release;
 
@@ -19,7 +21,7 @@ use self::buffers::Buffers;
 use self::operator::OperatorCode;
 use self::upstream::UniqueNames;
 use crate::flatbuffer::{Encoded, Table};
-use crate::{archive, elements};
+use crate::{archive, control_edges, elements};
 
 const SCHEMA_VERSION: i64 = 3;
 const MIN_RUNTIME_KEY: &str = "min_runtime_version";
@@ -60,7 +62,9 @@ impl Exported {
 
 /// Whether a file can hold `op`.
 pub fn can_export(op: Op) -> bool {
-    op.is(func::Return) || tensor::is_constant(op) || operator::builtin_of(op).is_some()
+    matches!(op.kind(), func::Return | tfl::NumericVerify)
+        || tensor::is_constant(op)
+        || operator::builtin_of(op).is_some()
 }
 
 /// What the subgraphs of one file share.
@@ -74,8 +78,12 @@ struct Shared {
     oldest_runtime: Release,
 }
 
+/// On the way, the module loses its control nodes and other ops that the file spells otherwise.
 pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
     let functions = subgraph_order(module)?;
+    let ed = &mut Editor::new();
+    let control_edges = control_edges::take(ed, &functions);
+    prepare::respell_ops(ed, module);
     let indices = functions.iter().enumerate().map(|(index, function)| (function.name(), index));
     let mut shared = Shared {
         options,
@@ -95,7 +103,7 @@ pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
         subgraphs.push(subgraph.table);
     }
 
-    let metadata = metadata(module, &mut shared);
+    let metadata = metadata(module, control_edges, &mut shared);
     let is_upstream = options.upstream_layout.is_some();
     let maker = if is_upstream { upstream::DESCRIPTION } else { "Converted by tfmill." };
     let description = module.str_attr(sym!("tfl.description")).unwrap_or(maker);
@@ -197,10 +205,12 @@ fn code_table(code: &OperatorCode, spells_version: bool) -> Table {
     table
 }
 
-fn metadata(module: Op, shared: &mut Shared) -> Vec<Table> {
+fn metadata(module: Op, control_edges: Option<Vec<u8>>, shared: &mut Shared) -> Vec<Table> {
     const RELEASE_SIZE: usize = 16;
     let mut release = shared.oldest_runtime.to_string().into_bytes();
-    if shared.options.upstream_layout.is_some() && shared.operator_count == 0 {
+    if shared.options.upstream_layout.is_some()
+        && shared.codes.iter().all(|code| code.custom.is_some())
+    {
         release.clear();
     }
     release.resize(RELEASE_SIZE, 0);
@@ -212,5 +222,6 @@ fn metadata(module: Op, shared: &mut Shared) -> Vec<Table> {
         let buffer = shared.buffers.add(elements::raw(bytes));
         Table::new("Metadata").with("name", name).with("buffer", buffer)
     };
-    given.chain([(MIN_RUNTIME_KEY, release.into())]).map(entry).collect()
+    let edges = control_edges.map(|edges| (control_edges::METADATA_KEY, edges.into()));
+    given.chain([(MIN_RUNTIME_KEY, release.into())]).chain(edges).map(entry).collect()
 }

@@ -1,14 +1,24 @@
 //! The code and options of one operator.
 
-use tfmill_dialect_standard::{func, quant};
+use tfmill_dialect_standard::quant;
 use tfmill_dialect_tflite::{self as tfl, attrs};
 use tfmill_ir::{Attr, HashMap, Name, Op, Result, sym};
 
+use super::prepare::only_call;
 use super::versions;
 use crate::builtins::{Builtin, Source, source_of};
 use crate::elements::type_code;
 use crate::flatbuffer::schema::{self, FieldDef, Kind, Scalar, TableDef};
 use crate::flatbuffer::{Field, Table};
+
+/// The attributes that give the types of the tensors inside a quantized LSTM.
+pub const INTERMEDIATES: [&str; 5] = [
+    "input_to_input_intermediate",
+    "input_to_forget_intermediate",
+    "input_to_cell_intermediate",
+    "input_to_output_intermediate",
+    "effective_hidden_scale_intermediate",
+];
 
 #[derive(Clone, Copy)]
 pub struct OperatorCode {
@@ -112,11 +122,9 @@ fn called_function(op: Op, attr: Option<Attr>, region: usize) -> Option<Name> {
     if let Some(attr) = attr {
         return attr.as_symbol().or(attr.as_str().map(Name::new));
     }
-    let block = op.regions().nth(region)?.entry()?;
-    let call = block.first().filter(|call| call.is(func::Call) && call.next() == block.last())?;
-    let is_direct =
-        call.operands().eq(block.arguments()) && block.last()?.operands().eq(call.results());
-    call.attr(sym!("callee")).filter(|_| is_direct)?.as_symbol()
+    let region = op.regions().nth(region)?;
+    let call = only_call(region).filter(|call| call.operands().eq(region.arguments()))?;
+    call.attr(sym!("callee"))?.as_symbol()
 }
 
 /// With 16-bit activations, a bias has 64 bits unless the options say otherwise.

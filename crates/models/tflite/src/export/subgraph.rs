@@ -1,11 +1,12 @@
 //! The tensors and operators of one function.
 
 use tfmill_dialect_standard::{Function, func};
-use tfmill_dialect_tensorflow::Interface;
+use tfmill_dialect_tensorflow::{Interface, types};
 use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Attr, Diagnostic, HashMap, LocKind, Op, Result, Value, sym};
 
 use super::operator::{self, OperatorCode};
+use super::prepare::NUMERIC_VERIFY;
 use super::{Shared, tensor, upstream, versions};
 use crate::flatbuffer::Table;
 use crate::{elements, sparsity, stored};
@@ -25,6 +26,7 @@ struct Builder<'a> {
     /// Those of inputs and outputs.
     names: HashMap<Value, String>,
     indices: HashMap<Value, i64>,
+    intermediates: HashMap<Op, Vec<i64>>,
     tensors: Vec<Table>,
 }
 
@@ -44,11 +46,20 @@ pub(super) fn export(shared: &mut Shared, function: Function) -> Result<Subgraph
         }
         names.entry(value).or_insert(name);
     }
-    let mut builder =
-        Builder { shared, function, names, indices: HashMap::default(), tensors: Vec::new() };
+    let mut builder = Builder {
+        shared,
+        function,
+        names,
+        indices: HashMap::default(),
+        intermediates: HashMap::default(),
+        tensors: Vec::new(),
+    };
     let inputs = builder.indices_of(body.arguments())?;
     if builder.shared.options.upstream_layout.is_some() {
-        builder.indices_of(body.body_ops().flat_map(Op::results))?;
+        for op in body.body_ops() {
+            builder.intermediates_of(op);
+            builder.indices_of(op.results())?;
+        }
     }
     let operators = body.body_ops().filter(|&op| !tensor::is_constant(op));
     let operators = operators.map(|op| builder.operator(op)).collect::<Result<Vec<_>>>()?;
@@ -118,12 +129,14 @@ impl Builder<'_> {
             constant.and_then(|op| op.attr(sym!("compressed_data")).or(op.attr(sym!("value"))));
         // The type of a constant may be vaguer than its value.
         let shape = constant.and_then(|op| op.attr(sym!("value"))?.ty()?.shape());
+        let shape = shape.filter(|_| !types::is_variant(value.ty()));
         let ty = shape.map_or(value.ty(), |shape| value.ty().with_shape(shape));
 
         let table = tensor::table_of(ty);
         let mut table = table.ok_or_else(|| error(format!("a .tflite file cannot hold a {ty}")))?;
         let upstream_layout = self.shared.options.upstream_layout;
-        let name = self.names.remove(&value).unwrap_or_else(|| match upstream_layout {
+        let name = self.names.remove(&value).or_else(|| self.checker_name(value));
+        let name = name.unwrap_or_else(|| match upstream_layout {
             Some(layout) => self.shared.unique_names.of(value, self.function, layout),
             None => layer_name(value),
         });
@@ -141,7 +154,7 @@ impl Builder<'_> {
         table.set("is_variable", is_state);
         stored::restore(&mut table, stored::of_value(value));
         let has_data = !is_state && !constant.is_some_and(|op| op.has_attr(stored::no_data()));
-        let encode = |data: Attr| match data.as_tensor() {
+        let encode = |data: Attr| match tensor::data_of(data) {
             Some(data) => Ok(elements::encode(data, ty)),
             None => Err(error("a constant has no data".into())),
         };
@@ -175,17 +188,45 @@ impl Builder<'_> {
             upstream::restyle(&mut table, op, code.builtin);
         }
         stored::restore(&mut table, op.attr(stored::operator()));
-        if let Some(intermediates) = op.attr(stored::intermediates()).and_then(Attr::as_array) {
-            let first = self.tensors.len() as i64;
-            self.tensors.extend(
-                intermediates.iter().filter_map(|&fields| stored::to_table("Tensor", fields)),
-            );
-            table.set("intermediates", (first..self.tensors.len() as i64).collect::<Vec<_>>());
+        let intermediates = self.intermediates_of(op);
+        if !intermediates.is_empty() {
+            table.set("intermediates", intermediates);
+        }
+        let mut inputs = self.indices_of(op.operands())?;
+        // Version 1 of this kernel counts its inputs.
+        if op.is(tfl::TransposeConv) && inputs.last() == Some(&NO_TENSOR) {
+            inputs.pop();
         }
         Ok(table
             .with("opcode_index", index)
-            .with("inputs", self.indices_of(op.operands())?)
+            .with("inputs", inputs)
             .with("outputs", self.indices_of(op.results())?))
+    }
+
+    fn intermediates_of(&mut self, op: Op) -> Vec<i64> {
+        if let Some(indices) = self.intermediates.get(&op) {
+            return indices.clone();
+        }
+        let first = self.tensors.len() as i64;
+        if let Some(whole) = op.attr(stored::intermediates()).and_then(Attr::as_array) {
+            self.tensors
+                .extend(whole.iter().filter_map(|&fields| stored::to_table("Tensor", fields)));
+        } else if matches!(op.kind(), tfl::LSTM | tfl::UnidirectionalSequenceLSTM) {
+            let typed =
+                |name: &str| Some(tensor::table_of(op.type_attr(name.into())?)?.with("name", name));
+            self.tensors.extend(operator::INTERMEDIATES.into_iter().filter_map(typed));
+        } else {
+            return Vec::new();
+        }
+        self.intermediates.entry(op).or_insert((first..self.tensors.len() as i64).collect()).clone()
+    }
+
+    /// The debugger finds the tensor that a check is about by this name.
+    fn checker_name(&self, value: Value) -> Option<String> {
+        let checker =
+            value.def().filter(|op| op.str_attr(sym!("custom_code")) == Some(NUMERIC_VERIFY))?;
+        let index = *self.indices.get(&checker.operands().get(0)?)?;
+        Some(format!("{NUMERIC_VERIFY}/{}:{index}", self.tensors[index as usize].text("name")))
     }
 
     fn require_runtime(&mut self, op: Op, code: OperatorCode) -> Result {

@@ -3,7 +3,8 @@
 use tfmill_dialect_standard::{arith, quant};
 use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{DYNAMIC, Op, Type};
+use tfmill_ir::{Attr, DYNAMIC, Op, Tensor, Type};
+use tfmill_wire::tensorflow::TensorProto;
 
 use crate::elements::type_code;
 use crate::flatbuffer::Table;
@@ -20,6 +21,11 @@ pub fn is_constant(op: Op) -> bool {
             | tfl::SparseConst
             | tfl::SparseQConst
     )
+}
+
+pub fn data_of(value: Attr) -> Option<Tensor> {
+    let parsed = || TensorProto::from_mangled(types::as_tensor_proto(value)?)?.to_tensor().ok();
+    value.as_tensor().or_else(parsed)
 }
 
 /// All that follows from the type; `None` if a file cannot hold it.

@@ -49,7 +49,7 @@ pub fn restyle(operator: &mut Table, op: Op, builtin: &Builtin) {
     if let Some(options) = operator.table("builtin_options").filter(|_| is_plain_sum) {
         operator.set("builtin_options", options.clone().with("pot_scale_int16", true));
     }
-    if matches!(op.kind(), tfl::LSTM | tfl::UnidirectionalSequenceLSTM) {
+    if matches!(op.kind(), tfl::LSTM | tfl::BasicLSTM | tfl::UnidirectionalSequenceLSTM) {
         operator.set("intermediates", Vec::<i64>::new());
     }
 }

@@ -130,6 +130,8 @@ fn by_feature(op: Op) -> Vec<(bool, i64)> {
     let rank = |index: usize| ty(index).rank().unwrap_or(0);
     let holds = |index: usize, name: &str| element_name(ty(index)) == Some(name);
     let is_hybrid = || ty(0).element().is_float() && holds(1, "INT8");
+    // An LSTM may lack its first matrix.
+    let has_hybrid_gates = || ty(0).element().is_float() && holds(2, "INT8");
     let is_per_axis =
         |ty: Type| quant::Uniform::of(ty).is_some_and(|uniform| uniform.axis.is_some());
     let broadcasts_widely = || ty(0).shape() != ty(1).shape() && rank(0).max(rank(1)) > 4;
@@ -156,13 +158,25 @@ fn by_feature(op: Op) -> Vec<(bool, i64)> {
             (op.str_attr(sym!("weights_format")) != Some("DEFAULT"), 2),
             (is_hybrid(), if is_asymmetric { 9 } else { 3 }),
             (op.flag(sym!("keep_num_dims")), 5),
-            (ty(2).is_none(), 6),
             (holds(1, "INT4"), 10),
             (is_hybrid() && is_per_axis(ty(1)), 12),
         ],
         tfl::Gather => vec![(int(sym!("batch_dims")) != 0, 5), (holds(1, "INT16"), 6)],
         tfl::GatherNd => vec![(holds(1, "INT16"), 4)],
         tfl::Maximum | tfl::Minimum | tfl::Sub => vec![(broadcasts_widely(), 3)],
+        tfl::EmbeddingLookup => vec![(is_per_axis(ty(1)) || holds(1, "INT4"), 4)],
+        tfl::Mul => {
+            let scale = |ty: Type| Some(quant::Uniform::of(ty)?.scales[0]);
+            let gain = || Some(scale(ty(0))? * scale(ty(1))? / scale(op.ty())?);
+            vec![(gain().is_some_and(|gain| gain >= 1.0), 3)]
+        }
+        tfl::SVDF => vec![(is_hybrid(), if is_asymmetric { 4 } else { 2 }), (holds(0, "INT8"), 3)],
+        tfl::UnidirectionalSequenceRNN => vec![(is_hybrid(), if is_asymmetric { 3 } else { 2 })],
+        tfl::LSTM => vec![(has_hybrid_gates(), if is_asymmetric { 4 } else { 3 })],
+        tfl::UnidirectionalSequenceLSTM => vec![
+            (has_hybrid_gates(), if is_asymmetric { 3 } else { 2 }),
+            (op.flag(sym!("diagonal_recurrent_tensors")), 4),
+        ],
         tfl::Pad | tfl::PadV2 => vec![(rank(0) > 4, 4)],
         tfl::Quantize => {
             vec![(element_name(op.ty()) == Some("INT16"), 2), (is_per_axis(op.ty()), 3)]

@@ -3,7 +3,7 @@
 mod operator;
 mod signatures;
 mod subgraph;
-mod tensor;
+pub(crate) mod tensor;
 
 use bytes::Bytes;
 use tfmill_dialect_standard::Function;
@@ -16,7 +16,7 @@ use crate::flatbuffer::{Table, read_root};
 type Import<T> = Result<T, String>;
 
 /// A file, with the names that its subgraphs get.
-struct Source<'a> {
+pub(crate) struct Source<'a> {
     file: &'a Bytes,
     model: &'a Table,
     functions: Vec<Name>,

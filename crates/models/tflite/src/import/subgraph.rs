@@ -13,6 +13,7 @@ struct Tensors<'a> {
     source: &'a Source<'a>,
     tables: &'a [Table],
     values: Vec<Option<Value>>,
+    no_value: Option<Value>,
 }
 
 pub fn import<'a>(
@@ -23,7 +24,7 @@ pub fn import<'a>(
     made: &mut Vec<Made<'a>>,
 ) -> Import<Function> {
     let tables = subgraph.tables("tensors");
-    let mut tensors = Tensors { source, tables, values: vec![None; tables.len()] };
+    let mut tensors = Tensors { source, tables, values: vec![None; tables.len()], no_value: None };
     let (inputs, outputs) = (subgraph.ints("inputs"), subgraph.ints("outputs"));
 
     let function = Function::create(ed, Loc::UNKNOWN, name, &tensors.types(inputs)?, &[]);
@@ -95,7 +96,7 @@ impl<'a> Tensors<'a> {
 
     fn value(&mut self, ed: &mut Editor, index: i64) -> Import<Value> {
         if index == -1 {
-            return Ok(tfl::no_value(ed, Loc::UNKNOWN));
+            return Ok(*self.no_value.get_or_insert_with(|| tfl::no_value(ed, Loc::UNKNOWN)));
         }
         if let Some(value) = *item(&self.values, index, "tensor")? {
             return Ok(value);

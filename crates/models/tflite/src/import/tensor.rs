@@ -24,7 +24,16 @@ pub fn type_of(tensor: &Table) -> Import<Type> {
     if shape.is_some_and(|shape| shape.iter().any(|&size| size < DYNAMIC)) {
         return Err(format!("the tensor `{}` has a negative size", tensor.text("name")));
     }
+    let held = tensor.tables("variant_tensors").iter().filter_map(held_type);
+    let element = types::with_subtypes(element, &held.collect::<Vec<_>>());
     Ok(Type::shaped(shape, quantized(tensor, element).unwrap_or(element)))
+}
+
+/// What a variant holds.
+fn held_type(held: &Table) -> Option<Type> {
+    let shape = Some(held.ints("shape")).filter(|_| held.int("has_rank") != 0);
+    let is_valid = shape.is_none_or(|shape| shape.iter().all(|&size| size >= DYNAMIC));
+    Some(Type::shaped(shape, plain_element(held).ok().filter(|_| is_valid)?))
 }
 
 fn plain_element(tensor: &Table) -> Import<Type> {
@@ -83,6 +92,7 @@ pub fn constant(ed: &mut Editor, source: &Source<'_>, tensor: &Table) -> Import<
         new = new.attr(stored::no_data(), Attr::unit());
         zeros(plain)
     } else {
+        new = new.attr(stored::buffer(), tensor.int("buffer") as i32);
         elements::decode(bytes, shape, element).map(|data| Attr::dense(plain, data))
     };
     Ok(new.attr(sym!("value"), value.ok_or_else(misfit)?).value(ed))
