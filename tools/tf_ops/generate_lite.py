@@ -63,6 +63,7 @@ def checks(probe: LiteProbe) -> list[str]:
             if probe.runtime_method() in probe.library.addresses:
                 lines.append(f"takes {index} {port.constraint}")
             port.constraint = "~" + port.constraint
+    lines += [f"takes {text}" for text in overrides.LITE_RUNTIME_TYPES.get(probe.op.name, [])]
     lines += [f"needs {text}" for text in probe.conditions(probe.runtime_method())]
     return [f"{probe.op.name} {line}" for line in lines]
 

@@ -20,6 +20,11 @@ RESULT_NAMES = {"Const": "cst"}
 DEFAULTS = {("WhileRegion", "parallel_iterations"): "10"}
 
 # Whole rows of the `tfl` ops that have regions or attributes too odd to probe.
+LITE_RUNTIME_TYPES = {  # Of ports that the verifier calls "any", and the runtime check does not.
+    "add_n": ["0 f32|i32"],
+    "conv_2d": ["2 1D any / none"],
+    "depthwise_conv_2d": ["2 1D any / none"],
+}
 LITE_ROWS = {
     "control_node": "(controls*: control) -> (outputs*: anything, control: control) {body: single}"
     " parent(func.func) single_block ends_with(tfl.yield) named_results",

@@ -12,6 +12,7 @@ mod cut;
 mod error;
 mod input;
 mod inspect;
+mod lift_flex;
 mod model;
 mod output;
 mod registry;

@@ -8,6 +8,7 @@ pub static PASSES: Registry = Registry(&[
     tfmill_passes_lowering::PASSES,
     tfmill_passes_resources::PASSES,
     tfmill_passes_tflite::PASSES,
+    &[crate::lift_flex::PASS],
 ]);
 
 /// Must run before any IR is made. Running it again is harmless.

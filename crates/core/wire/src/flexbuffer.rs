@@ -44,6 +44,32 @@ impl Flex {
     }
 }
 
+/// Reads a buffer whose root is a vector of strings, as the options of a Flex op are.
+pub fn read_strings(bytes: &[u8]) -> Option<Vec<&[u8]>> {
+    let number = |at: usize, width: usize| {
+        let digits = bytes.get(at..at.checked_add(width)?).filter(|_| width <= 8)?;
+        Some(digits.iter().rev().fold(0, |all, &byte| all << 8 | usize::from(byte)))
+    };
+    // Where the contents that a slot points to start, how many they are, and how wide.
+    let follow = |slot: usize, slot_width: usize, packed_type: u8, code: u8| {
+        let (start, width) = (slot.checked_sub(number(slot, slot_width)?)?, 1 << (packed_type & 3));
+        (packed_type >> 2 == code).then_some((
+            start,
+            number(start.checked_sub(width)?, width)?,
+            width,
+        ))
+    };
+    let (body, &[root_type, root_width]) = bytes.split_last_chunk()?;
+    let root = body.len().checked_sub(root_width.into())?;
+    let (slots, count, width) = follow(root, root_width.into(), root_type, VECTOR)?;
+    let types = bytes.get(slots.checked_add(count.checked_mul(width)?)?..)?.get(..count)?;
+    let string = |(index, &packed_type): (usize, &u8)| {
+        let (start, length, _) = follow(slots + index * width, width, packed_type, STRING)?;
+        bytes.get(start..)?.get(..length)
+    };
+    types.iter().enumerate().map(string).collect()
+}
+
 /// What a vector needs to know of an item.
 #[derive(Clone, Copy)]
 struct Item {

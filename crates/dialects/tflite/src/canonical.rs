@@ -1,20 +1,23 @@
 //! The patterns of `-canonicalize`.
 
 use tfmill_dialect_standard::arith;
-use tfmill_ir::{Attr, Editor, Op, OpKind, Rule, Type, Value, rule, sym};
+use tfmill_ir::{Attr, Editor, HashSet, Op, OpKind, Rule, Type, Value, rule, sym};
 
 use crate as tfl;
 
 pub(crate) static RULES: &[Rule] = &[
     rule(tfl::BroadcastTo, broadcast_as_reshape),
     rule(tfl::Const, plain_constant),
-    rule(tfl::FullyConnected, drop_zero_bias),
+    rule(tfl::FullyConnected, |ed, op| drop_zero_bias(ed, op, 2)),
+    rule(tfl::LSTM, |ed, op| drop_zero_bias(ed, op, 17)),
     rule(tfl::Pack, pack_of_unpack),
     rule(tfl::Pack, pack_of_one),
     rule(tfl::Reshape, reshape_of_reshape),
     rule(tfl::Pad, |ed, op| narrow_operands(ed, op, &[1])),
     rule(tfl::Slice, |ed, op| narrow_operands(ed, op, &[1, 2])),
     rule(tfl::Transpose, transpose_of_high_rank),
+    rule(tfl::UnidirectionalSequenceLSTM, |ed, op| drop_zero_bias(ed, op, 17)),
+    rule(tfl::While, capture_unchanged_values),
 ];
 
 fn plain_constant(ed: &mut Editor, op: Op) -> Option<()> {
@@ -23,11 +26,11 @@ fn plain_constant(ed: &mut Editor, op: Op) -> Option<()> {
     Some(())
 }
 
-fn drop_zero_bias(ed: &mut Editor, op: Op) -> Option<()> {
-    let bias = op.operand(2).constant_tensor()?;
+fn drop_zero_bias(ed: &mut Editor, op: Op, index: usize) -> Option<()> {
+    let bias = op.operand(index).constant_tensor()?;
     (bias.dtype().is_float() && bias.splat_value()? == 0.0).then_some(())?;
     let none = tfl::no_value(ed, op.loc());
-    ed.set_operand(op, 2, none);
+    ed.set_operand(op, index, none);
     Some(())
 }
 
@@ -111,5 +114,40 @@ fn transpose_of_high_rank(ed: &mut Editor, op: Op) -> Option<()> {
     let moved = step(tfl::Transpose, squeezed, &order, &long(to));
     let restored = step(tfl::Reshape, moved, to, to);
     ed.replace_op(op, [restored]);
+    Some(())
+}
+
+/// A loop need not carry what its body only passes on.
+fn capture_unchanged_values(ed: &mut Editor, op: Op) -> Option<()> {
+    let (cond, body) = (op.region(0).only_block()?, op.region(1).only_block()?);
+    let end = body.last()?;
+    let counts = [cond.argument_count(), body.argument_count(), end.operand_count()];
+    (counts == [op.operand_count(); 3] && op.result_count() == op.operand_count()).then_some(())?;
+    let copies = |index| [cond.argument(index), body.argument(index), op.result(index)];
+    let is_unchanged = |index: usize| {
+        let takes_any_shape = |user: Op| matches!(user.dialect_name(), "tf" | "tfl");
+        let can_stand_for =
+            |copy: Value| copy.ty() == op.operand(index).ty() || copy.users().all(takes_any_shape);
+        end.operand(index) == body.argument(index) && copies(index).into_iter().all(can_stand_for)
+    };
+    let (unchanged, kept): (Vec<usize>, Vec<usize>) =
+        (0..op.operand_count()).partition(|&index| is_unchanged(index));
+    (!unchanged.is_empty()).then_some(())?;
+
+    for &index in &unchanged {
+        copies(index).into_iter().for_each(|copy| ed.replace_all_uses(copy, op.operand(index)));
+    }
+    ed.retain_operands(end, |index, _| kept.binary_search(&index).is_ok());
+    for block in [cond, body] {
+        let staying: HashSet<Value> = kept.iter().map(|&index| block.argument(index)).collect();
+        ed.retain_arguments(block, |argument| staying.contains(&argument));
+    }
+    let operands: Vec<Value> = kept.iter().map(|&index| op.operand(index)).collect();
+    let types: Vec<Type> = kept.iter().map(|&index| op.result(index).ty()).collect();
+    let new = ed.before(op).rebuild(op, &operands, &types);
+    for (&index, result) in kept.iter().zip(new.results()) {
+        ed.replace_all_uses(op.result(index), result);
+    }
+    ed.erase(op);
     Some(())
 }

@@ -74,8 +74,10 @@ fn element(name: &str) -> Option<TypeConstraint> {
             let width: u32 = width.parse().ok()?;
             let quantized = |letters: &str, is_signed: bool| {
                 TypeConstraint::new(format!("{letters}{width} type"), move |ty| {
-                    quant::storage_of(ty)
-                        .is_some_and(|s| (s.width, s.is_signed) == (width, is_signed))
+                    // Four bits have no name for the unsigned kind.
+                    quant::storage_of(ty).is_some_and(|s| {
+                        s.width == width && (s.is_signed == is_signed || width == 4)
+                    })
                 })
             };
             match family {

@@ -62,7 +62,9 @@ fn whole_update(_: &mut Editor, op: Op) -> Option<Folded> {
 }
 
 fn whole_slice(ed: &mut Editor, op: Op) -> Option<Folded> {
-    op.operand(3).constant_ints()?.iter().all(|&step| step == 1).then_some(())?;
+    let [_, begin, end, strides] = op.operand_array()?;
+    begin.constant().and(end.constant())?;
+    strides.constant_ints()?.iter().all(|&step| step == 1).then_some(())?;
     same_static_type(ed, op)
 }
 
@@ -136,6 +138,11 @@ pub(crate) fn fold_constants(_: &mut Editor, op: Op) -> Option<Folded> {
 
     let result = match op.kind() {
         tfl::FullyConnected => fully_connected(op, &operands)?,
+        tfl::Cast if operands[0].dtype().is_float() && op.ty().element() == Type::i32() => {
+            // Unlike TensorFlow's, this kernel saturates.
+            let numbers = operands[0].to_floats()?.into_iter().map(|x| x as i32);
+            Tensor::from_vec(operands[0].shape(), numbers.collect())
+        }
         _ => apply(&primitive(op, &mut operands)?, &operands)?,
     };
     let fits = Some(result.dtype()) == op.ty().storage()
@@ -153,11 +160,33 @@ fn fully_connected(op: Op, operands: &[Tensor]) -> Option<Tensor> {
     (op.str_attr(sym!("weights_format"))? == "DEFAULT").then_some(())?;
     let rows = x.reshaped(&[(x.len() as i64).checked_div(depth)?, depth])?;
     let product = Prim::MatMul { transpose_lhs: false, transpose_rhs: true };
-    let mut result = apply(&product, &[rows, weights.clone()])?;
+    let mut result = compensated_product(&rows, weights)
+        .or_else(|| apply(&product, &[rows, weights.clone()]))?;
     if let [bias] = bias {
         result = apply(&Prim::Binary(BinaryOp::Add), &[result, bias.clone()])?;
     }
     result.reshaped(op.ty().static_shape()?)
+}
+
+/// `rows` times the transpose of `weights`, in which large terms that cancel swallow no small ones.
+/// It is slow, so only for small matrices.
+fn compensated_product(rows: &Tensor, weights: &Tensor) -> Option<Tensor> {
+    const MAX_TERMS: usize = 1 << 20;
+    let (&[count, depth], outputs) = (rows.shape().first_chunk()?, weights.shape()[0]);
+    let is_float = rows.dtype().is_float() && rows.dtype() == weights.dtype();
+    (is_float && rows.len().saturating_mul(outputs as usize) <= MAX_TERMS).then_some(())?;
+    let dot = |row: &[f64], column: &[f64]| {
+        let (mut sum, mut lost) = (0f64, 0f64);
+        for term in row.iter().zip(column).map(|(x, y)| x * y) {
+            let (large, small) = if sum.abs() >= term.abs() { (sum, term) } else { (term, sum) };
+            sum += term;
+            lost += (large - sum) + small;
+        }
+        if sum.is_finite() { sum + lost } else { sum }
+    };
+    let (left, right, depth) = (rows.to_floats()?, weights.to_floats()?, depth as usize);
+    let sums = left.chunks(depth).flat_map(|row| right.chunks(depth).map(move |w| dot(row, w)));
+    Some(Tensor::from_floats(rows.dtype(), &[count, outputs], sums))
 }
 
 /// What the op computes, if it is one that folds. `operands` are put in the primitive's order.

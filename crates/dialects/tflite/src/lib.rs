@@ -7,6 +7,9 @@ mod constraints;
 mod fold;
 #[rustfmt::skip]
 mod ops;
+pub mod quantfork;
+pub mod quantization;
+pub mod shapes;
 mod syntax;
 mod verify;
 
@@ -39,6 +42,7 @@ pub static DIALECT: Dialect = Dialect {
 pub fn register() {
     tfmill_dialect_tensorflow::register();
     tfmill_ir::schema::register(&DIALECT);
+    tfmill_ir::schema::register(&quantfork::DIALECT);
     tfmill_syntax::register(&syntax::SYNTAX);
 }
 

@@ -13,7 +13,9 @@ pub use export::{
     ExportedModel, FaithfulOptions, export_faithful_graph, export_frozen_graph, export_node,
     export_saved_model,
 };
-pub use import::{Feed, GraphOptions, TranslateOptions, TypedFeed, import_graph, translate_graph};
+pub use import::{
+    Feed, GraphOptions, TranslateOptions, TypedFeed, import_graph, import_node, translate_graph,
+};
 pub use saved_model::{ImportedModel, SavedModelOptions, import_saved_model};
 
 /// Where a SavedModel keeps its checkpoint.

@@ -160,6 +160,12 @@ impl<'a> Build<'a> {
         self.tf(tf::Reshape, &[x, self.ints(shape)])
     }
 
+    /// A `tfl.reshape`.
+    pub fn reshaped(&self, x: Value, shape: &[i64]) -> Value {
+        let reshape = self.op(tfmill_dialect_tflite::Reshape, &[x, self.ints(shape)]);
+        self.typed(reshape, x.ty().with_shape(shape))
+    }
+
     pub fn add(&self, x: Value, y: Value) -> Value {
         self.tf(tf::AddV2, &[x, y])
     }

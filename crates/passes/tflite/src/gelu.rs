@@ -102,6 +102,15 @@ fn gate_kind(gate: Value, x: Value) -> Option<bool> {
     (is_cubic && is_near(coefficient, FRAC_2_SQRT_PI * FRAC_1_SQRT_2)).then_some(true)
 }
 
+/// Whether the steps from `x` to `value`, a known formula, have no other users.
+fn is_private(value: Value, x: Value) -> bool {
+    let has_one_user = || value.users().all(|user| Some(user) == value.users().next());
+    let steps_are_private = |op: Op| op.operands().all(|operand| is_private(operand, x));
+    value == x
+        || value.constant().is_some()
+        || (has_one_user() && value.def().is_some_and(steps_are_private))
+}
+
 /// `x` may be a product itself, so each value under the product is tried as `x`.
 fn candidates(value: Value, depth: usize, found: &mut Vec<Value>) {
     for operand in made_by(value, tf::Mul).filter(|_| depth > 0).into_iter().flat_map(Op::operands)
@@ -120,7 +129,10 @@ fn gelu(ed: &mut Editor, op: Op) -> Option<()> {
             return None;
         };
         match factors[..] {
-            [a, gate] | [gate, a] if a == x && gate.has_one_use() => Some((x, gate_kind(gate, x)?)),
+            [a, gate] | [gate, a] if a == x => {
+                let is_approximate = gate_kind(gate, x)?;
+                is_private(gate, x).then_some((x, is_approximate))
+            }
             _ => None,
         }
     })?;

@@ -20,7 +20,7 @@ pub const PASS: Pass = Pass::on_functions(
     "Assume that dynamic sizes of the other operands are the broadcast's.",
 )]);
 
-/// Kernels broadcast over at most this many axes.
+/// Kernels broadcast over at most this many axes, and those that select over one more.
 const MOST_AXES: usize = 4;
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
@@ -67,7 +67,8 @@ fn fuse(ed: &mut Editor, op: Op, trusts_dynamic: bool) -> Option<()> {
                 .map(|_| operand)?,
         };
         let own = if source == operand { &[] } else { source.ty().shape()? };
-        (shape.len() <= MOST_AXES && shape_with(op, index, own)? == shape)
+        let selects = matches!(op.kind(), tfl::Select | tfl::SelectV2);
+        (shape.len() <= MOST_AXES + usize::from(selects) && shape_with(op, index, own)? == shape)
             .then_some((index, source))
     };
     let (index, mut source) = (0..op.operand_count()).find_map(smaller)?;

@@ -14,7 +14,7 @@ pub fn combine(op: BinaryOp, x: Tensor, y: Tensor) -> Option<Tensor> {
 /// A constant that varies only along the last axis of `x`, as a vector of `channels` elements.
 /// `None` if combining the two would give `x` another shape.
 pub fn per_channel(constant: Value, x: Value, channels: i64) -> Option<Tensor> {
-    let tensor = floats(constant)?;
+    let tensor = constant.constant_tensor().filter(|tensor| tensor.dtype().is_float())?;
     let is_flat = tensor.shape().iter().rev().skip(1).all(|&size| size == 1);
     (is_flat && tensor.rank() <= x.ty().rank().unwrap_or(1)).then_some(())?;
     match tensor.len() {

@@ -36,7 +36,11 @@ const SINKING_WEIGHTS: &[&str] = &[
 ];
 
 const LOWERING: &[&[&str]] = &[
-    &["mill-lower-to-builtins", "tfl-prepare-tf allow-unknown-channels=true", "cse"],
+    &[
+        "mill-lower-to-builtins",
+        "tfl-prepare-tf allow-unknown-channels=true infer-shapes=true",
+        "cse",
+    ],
     &["tfl-legalize-variables-tf", "tfl-legalize-hashtables-tf", "tfl-legalize-tf"],
     &["tfl-optimize-batch-matmul", "mill-sink-transposes", "tfl-optimize", "cse", "symbol-dce"],
 ];

@@ -1,11 +1,13 @@
-//! The `!quant` types: integers that stand for real numbers.
+//! The `quant` dialect: integers that stand for real numbers.
 
+mod ops;
 mod syntax;
 
+pub use ops::*;
 pub use syntax::SYNTAX;
 use tfmill_ir::{Attr, AttrKind, Dialect, Parametric, Type};
 
-pub static DIALECT: Dialect = Dialect { name: "quant", slot: 5, ..Dialect::DEFAULT };
+pub static DIALECT: Dialect = Dialect { name: "quant", slot: SLOT, rows: ROWS, ..Dialect::DEFAULT };
 
 static UNIFORM: Parametric = Parametric::new("quant", "uniform", syntax::print_uniform);
 static ANY: Parametric = Parametric::new("quant", "any", syntax::print_any);

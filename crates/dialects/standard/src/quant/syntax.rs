@@ -8,6 +8,7 @@ use super::{ANY, Storage, Uniform, calibrated};
 
 pub static SYNTAX: DialectSyntax = DialectSyntax {
     dialect: "quant",
+    op: |_| Some(crate::tensor::CAST_SYNTAX),
     parse_type: |p, mnemonic| {
         let parse = match mnemonic {
             "uniform" => parse_uniform,

@@ -7,7 +7,7 @@ mod sentences;
 
 use std::sync::OnceLock;
 
-use tfmill_ir::schema::TypeConstraint;
+use tfmill_ir::schema::{Arity, TypeConstraint};
 use tfmill_ir::{Op, OpKind, Result, ensure};
 
 use crate::{ROWS, constraints};
@@ -69,14 +69,23 @@ pub fn check_runtime(op: Op) -> Result {
         return Ok(());
     }
     let checks = Checks::of(op.kind());
-    for (port, TypeConstraint { description, accepts }) in &checks.takes {
+    let mut takes: Vec<_> = checks.takes.iter().collect();
+    takes.sort_by_key(|(port, _)| port);
+    for (port, TypeConstraint { description, accepts }) in takes {
+        let is_variadic =
+            op.info().operands.get(*port).is_some_and(|port| port.arity == Arity::Variadic);
+        let prefix = if is_variadic { "variadic of " } else { "" };
         let (what, values) = match port.checked_sub(op.info().operands.len()) {
             None => ("operand", op.operand_group(*port)),
             Some(result) => ("result", op.result_group(result)),
         };
         let first = port.checked_sub(op.info().operands.len()).unwrap_or(*port);
         for (index, ty) in (first..).zip(values.types()) {
-            ensure!(op, accepts(ty), "{what} #{index} must be {description}, but got '{ty}'");
+            ensure!(
+                op,
+                accepts(ty),
+                "{what} #{index} must be {prefix}{description}, but got '{ty}'"
+            );
         }
     }
     run(op, &checks.needs)

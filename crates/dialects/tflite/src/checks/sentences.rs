@@ -141,7 +141,12 @@ fn all_or_none(op: Op, indices: &[usize]) -> bool {
 
 fn fixed_sentence(sentence: &str) -> Option<fn(Op) -> bool> {
     Some(match sentence {
-        "Operands do not have valid shapes" => |op| broadcasts_within(op, 6),
+        "Operands do not have valid shapes" => |op| {
+            // The kernel that narrows 16 bits to 8 does not broadcast.
+            let width = |ty| quant::storage_of(ty).map(|storage| storage.width);
+            let narrows = (width(operand(op, 0)), width(op.ty())) == (Some(16), Some(8));
+            broadcasts_within(op, if narrows { 0 } else { 6 })
+        },
         "Operands should have valid shapes and element type needs to match" => {
             |op| broadcasts_within(op, 6) && same_element(operand(op, 0), op.ty())
         }

@@ -17,6 +17,7 @@ pub(crate) use graph::{Graph, Source};
 pub use graph_def::{Feed, GraphOptions, import_graph};
 use library::Definition;
 pub(crate) use library::Library;
+pub use node::import_node;
 use tfmill_dialect_standard::Function;
 use tfmill_ir::{Attr, Dict, Editor, HashMap, HashSet, Loc, Name, Op, Type, builtin, sym};
 use tfmill_wire::protobuf::Lazy;

@@ -3,7 +3,7 @@
 use tfmill_dialect_tensorflow::tf::registry::{ArgDef, OpDef, is_derived};
 use tfmill_dialect_tensorflow::{executor, tf, types};
 use tfmill_ir::{Attr, Dict, Name, OpKind, SmallVec, Type, sym};
-use tfmill_wire::tensorflow::{DataType, NodeDef, TensorShapeProto};
+use tfmill_wire::tensorflow::{AttrValue, DataType, GraphDef, NodeDef, TensorShapeProto};
 
 use super::Importer;
 use super::attrs::{element_type, with_shape};
@@ -25,6 +25,38 @@ pub(super) struct NodeOp {
 }
 
 pub(super) type Groups = SmallVec<[(&'static str, usize); 1]>;
+
+/// The kind, attributes and result element types of a node that stands alone, as in a Flex op.
+/// The functions that it names are taken on trust.
+pub fn import_node(node: &NodeDef) -> Result<(OpKind, Dict, Vec<Type>)> {
+    let Some(def) = OpDef::named(&node.op) else {
+        bail!("can't find registered TF op for {}", node.op)
+    };
+    let graph = GraphDef::default();
+    let mut importer = Importer::new(&graph)?;
+    for (_, value) in &node.attr {
+        if let AttrValue::Function(function) = value {
+            importer.function_symbols.insert(function.name.clone(), Name::new(&function.name));
+        }
+    }
+    let attrs = Dict::new(importer.node_attrs(&node.attr)?);
+    let complete = def.with_defaults(attrs);
+    let groups = [sizes(def, &def.inputs, complete)?, sizes(def, &def.outputs, complete)?];
+    if groups[1].iter().sum::<i64>() > MAX_OUTPUTS as i64 {
+        bail!("the outputs are too many");
+    }
+    let elements = def.output_elements(complete).map_err(bad_attr)?.to_vec();
+    let (kind, attrs) = importer.kind_and_attrs(node, attrs)?;
+    Ok((kind, with_group_sizes(kind, attrs, groups), elements))
+}
+
+fn with_group_sizes(kind: OpKind, attrs: Dict, groups: [SmallVec<[i64; 8]>; 2]) -> Dict {
+    let named = [sym!("operandSegmentSizes"), sym!("resultSegmentSizes")].into_iter().zip(groups);
+    let wanted = named.filter(|&(name, _)| kind.info().is_inherent(name));
+    wanted.fold(attrs, |attrs, (name, sizes)| {
+        attrs.with(name, Attr::dense_array(Type::i32(), &sizes))
+    })
+}
 
 impl Importer<'_> {
     /// `used_outputs` matters only for an op that nothing describes.
@@ -56,14 +88,8 @@ impl Importer<'_> {
             .scan(0, |next, &size| Some(std::mem::replace(next, *next + size as usize)));
         let groups = def.outputs.iter().map(|output| output.name).zip(starts).collect();
 
-        let (kind, mut attrs) = self.kind_and_attrs(node, attrs)?;
-        for (name, sizes) in
-            [(sym!("operandSegmentSizes"), input_sizes), (sym!("resultSegmentSizes"), output_sizes)]
-        {
-            if kind.info().is_inherent(name) {
-                attrs = attrs.with(name, Attr::dense_array(Type::i32(), &sizes));
-            }
-        }
+        let (kind, attrs) = self.kind_and_attrs(node, attrs)?;
+        let attrs = with_group_sizes(kind, attrs, [input_sizes, output_sizes]);
         let attrs = attrs.filtered(|name, _| !is_derived(kind, name));
         Ok(NodeOp { kind, attrs, results, groups })
     }

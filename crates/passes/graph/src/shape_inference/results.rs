@@ -58,7 +58,11 @@ fn refine_open_results(ed: &mut Editor, op: Op, knowledge: &Knowledge) {
             tensor_lists::refine_new_list(ed, op);
             refine_by_shape_function(ed, op, knowledge);
         }
-        _ => {}
+        _ => {
+            if let Some(shape) = tfmill_dialect_tflite::shapes::result_shape(op) {
+                absorb(ed, op, op.results().types().map(|ty| ty.with_shape(&shape)));
+            }
+        }
     }
 }
 

@@ -37,18 +37,19 @@ fn is_outlined(op: Op) -> bool {
 fn outline_loops(cx: &mut PassContext<'_>, module: Op) -> Result {
     let mut names = FunctionNames::default();
     for op in innermost_first(module, tfl::While) {
-        let captures = sink_constants(cx, op.regions(), |def| {
-            def.has(Traits::CONSTANT) || def.is(tfl::QConst)
-        });
-        if captures.is_empty() && is_outlined(op) {
-            continue;
-        }
+        let is_constant = |def: Op| def.has(Traits::CONSTANT) || def.is(tfl::QConst);
+        let firsts: Vec<Op> = op.regions().filter_map(|region| region.ops().next()).collect();
+        let captures = sink_constants(cx, op.regions(), is_constant);
+        firsts.into_iter().for_each(|first| reverse_ops_before(cx, first));
         // Operands beyond the arguments are captures of an earlier outlining.
         let carried = op.region(0).arguments().len();
         let mut passed = op.operands().slice(carried.min(op.operand_count())..).to_vec();
         let known: HashSet<Value> = passed.iter().copied().collect();
         let added: Vec<Value> =
             captures.into_iter().filter(|value| !known.contains(value)).collect();
+        if added.is_empty() && is_outlined(op) {
+            continue;
+        }
         passed.extend(&added);
 
         let base = names.base(op);
@@ -66,11 +67,21 @@ fn outline_loops(cx: &mut PassContext<'_>, module: Op) -> Result {
     Ok(())
 }
 
+/// TensorFlow lists the constants that it copies in from the last used to the first.
+fn reverse_ops_before(ed: &mut Editor, end: Op) {
+    let ops: Vec<Op> = std::iter::successors(end.prev(), |op| op.prev()).collect();
+    ops.into_iter().for_each(|op| ed.move_before(op, end));
+}
+
 /// Makes a loop's body give back the types that it takes, and its captures unchanged.
 fn return_arguments(ed: &mut Editor, body: Function, carried: usize) {
     let Some(end) = body.returns().next() else { return };
-    let as_taken = |(value, &ty): (Value, &Type)| {
-        if value.ty() == ty { value } else { tf::cast(ed.before(end), end.loc(), value, ty) }
+    let as_taken = |(value, &ty): (Value, &Type)| match value.ty() {
+        own if own == ty => value,
+        own if own.element().is_float() || own.element().is_int() => {
+            tfl::Cast.at(end.loc()).operand(value).result(ty).value(ed.before(end))
+        }
+        _ => tf::cast(ed.before(end), end.loc(), value, ty),
     };
     let results: Vec<Value> =
         end.operands().zip(body.inputs()).take(carried).map(as_taken).collect();

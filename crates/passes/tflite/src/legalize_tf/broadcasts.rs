@@ -46,7 +46,12 @@ fn broadcast(ed: &mut Editor, op: Op, limit: usize) -> Option<()> {
     };
     let target = match op.operands().all(|x| x.ty().static_shape().is_some()) {
         true => constant(&shape),
-        false => op.operands().zip(&shapes).map(shape_of).reduce(both)?,
+        false => {
+            // The condition of a selection comes last.
+            let mut operands: Vec<_> = op.operands().zip(&shapes).collect();
+            operands.rotate_left(op.operand_count() - 2);
+            operands.into_iter().map(shape_of).reduce(both)?
+        }
     };
     let wide = |x: Value| match is_wide(x) {
         true => x,

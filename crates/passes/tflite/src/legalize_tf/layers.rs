@@ -2,7 +2,7 @@
 
 use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{Attr, Editor, Name, Op, OpKind, Rule, Type, rule, sym};
+use tfmill_ir::{Attr, Editor, Name, Op, OpKind, Rule, Type, Value, rule, sym};
 
 use crate::build::Build;
 use crate::matching::without_activation;
@@ -18,6 +18,7 @@ pub static RULES: &[Rule] = &[
     rule(tf::Conv3D, conv_3d),
     rule(tf::Conv3DBackpropInputV2, conv_3d),
     rule(tf::MatMul, matmul),
+    rule(tf::MaxPool, pool_with_channels_first),
     rule(tf::MaxPool, |ed, op| pool(ed, op, tfl::MaxPool2D)),
 ];
 
@@ -60,7 +61,7 @@ fn dense_layer(ed: &mut Editor, op: Op) -> Option<()> {
     let is_matrix = weights.constant().is_some() && weights.ty().rank() == Some(2);
     (is_matrix && !op.flag(sym!("adj_x"))).then_some(())?;
     let b = Build::plain(ed, op);
-    let weights = if op.flag(sym!("adj_y")) { weights } else { b.transpose(weights, &[1, 0]) };
+    let weights = if op.flag(sym!("adj_y")) { weights } else { transposed(&b, weights, &[1, 0]) };
     let layer = without_activation(b.op(tfl::FullyConnected, &[x, weights, b.no_value()]))
         .attr(sym!("keep_num_dims"), true)
         .attr(sym!("weights_format"), Attr::string("DEFAULT"));
@@ -85,6 +86,28 @@ fn pool(ed: &mut Editor, op: Op, kind: OpKind) -> Option<()> {
         .attr(sym!("stride_w"), across)
         .replace(ed, op);
     Some(())
+}
+
+/// A `tfl.transpose` of a ranked tensor.
+fn transposed(b: &Build<'_>, x: Value, order: &[i64]) -> Value {
+    let shape: Vec<i64> = order.iter().filter_map(|&axis| x.ty().dim(axis as usize)).collect();
+    b.typed(b.op(tfl::Transpose, &[x, b.ints(order)]), x.ty().with_shape(&shape))
+}
+
+fn pool_with_channels_first(ed: &mut Editor, op: Op) -> Option<()> {
+    let reordered =
+        |sizes: &[i64]| (sizes.len() == 4).then(|| [0, 2, 3, 1].map(|axis| sizes[axis]));
+    (op.str_attr(sym!("data_format"))? == "NCHW" && op.operand(0).ty().rank()? == 4)
+        .then_some(())?;
+    let ty = op.ty().with_shape(&reordered(op.ty().shape()?)?);
+    let mut attrs = op.attrs().with(sym!("data_format"), "NHWC");
+    for name in [sym!("ksize"), sym!("strides")] {
+        attrs = attrs.with(name, Attr::array(reordered(&op.ints_attr(name)?)?));
+    }
+    let b = Build::plain(ed, op);
+    let x = transposed(&b, op.operand(0), &[0, 2, 3, 1]);
+    let pooled = b.typed(b.op(op.kind(), &[x]).attrs(attrs), ty);
+    b.replace_with(op, b.op(tfl::Transpose, &[pooled, b.ints(&[0, 3, 1, 2])]))
 }
 
 fn transpose_conv(ed: &mut Editor, op: Op) -> Option<()> {

@@ -9,6 +9,7 @@
 mod broadcasts;
 mod layers;
 mod others;
+mod recurrent;
 mod table;
 
 use tfmill_dialect_standard::arith;
@@ -33,7 +34,9 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         _ if op.is(arith::Constant) => Legality::Legal,
         _ => Legality::Unknown,
     };
-    let mut rules = table::add_rules(RuleSet::new()).with(layers::RULES).with(others::RULES);
+    let mut rules = table::add_rules(recurrent::add_rules(RuleSet::new()))
+        .with(layers::RULES)
+        .with(others::RULES);
     if !cx.option::<bool>("preserve-assert-op")? {
         rules = rules.with(&[others::DROP_ASSERT]);
     }

@@ -6,12 +6,15 @@ use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Editor, Op, Rule, Type, Value, rule, sym};
 
 use crate::build::Build;
+use crate::fake_quant::{FakeQuant, round_trip};
 use crate::matching::without_activation;
 
 pub static RULES: &[Rule] = &[
     rule(tf::ConcatV2, concat),
     rule(tf::ApproxTopK, approximate_top),
     rule(tf::Const, constant),
+    rule(tf::FakeQuantWithMinMaxArgs, fake_quant),
+    rule(tf::FakeQuantWithMinMaxVars, fake_quant),
     rule(tf::Gather, gather),
     rule(tf::GatherV2, gather),
     rule(tf::MatrixDiagV2, matrix_diag),
@@ -40,6 +43,11 @@ fn concat(ed: &mut Editor, op: Op) -> Option<()> {
     let new = tfl::Concatenation.at(op.loc()).operands(parts).attr(sym!("axis"), axis);
     without_activation(new).replace(ed, op);
     Some(())
+}
+
+fn fake_quant(ed: &mut Editor, op: Op) -> Option<()> {
+    let (uniform, b) = (FakeQuant::of(op)?.widened(), Build::plain(ed, op));
+    b.replace_all(op, [round_trip(&b, op.operand(0), &uniform)])
 }
 
 fn gather(ed: &mut Editor, op: Op) -> Option<()> {

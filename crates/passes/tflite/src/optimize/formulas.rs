@@ -32,7 +32,8 @@ fn is_float(op: Op) -> Option<()> {
 }
 
 fn relu(ed: &mut Editor, op: Op) -> Option<()> {
-    become_op(ed, op, tfl::Relu, &[is_float(op).and(beside(op, 0.0))?])
+    let is_narrow_float = op.ty().element().is_float() && op.ty().element() != Type::f64();
+    become_op(ed, op, tfl::Relu, &[beside(op, 0.0).filter(|_| is_narrow_float)?])
 }
 
 /// The `x` and the limit of a maximum or minimum with a number.

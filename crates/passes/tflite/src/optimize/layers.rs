@@ -1,9 +1,10 @@
 //! Folds constant arithmetic that comes before or after a layer into its weights and bias.
 
 use tfmill_dialect_tflite::{self as tfl, attrs};
-use tfmill_ir::{DType, Editor, Loc, Op, OpKind, Rule, Tensor, Type, Value, rule, sym};
+use tfmill_ir::{Editor, Loc, Op, OpKind, Rule, Tensor, Value, rule, sym};
 use tfmill_semantics::{BinaryOp, Prim, Reducer, evaluate};
 
+use super::quantized_weights::QuantizedWeights;
 use crate::build::Build;
 use crate::matching::{both_orders, fits_into, plain};
 use crate::weights::{combine, floats, per_channel};
@@ -44,7 +45,7 @@ impl Layer {
             _ => return None,
         };
         let channels = *op.operand(1).ty().static_shape()?.get(channel_axis)?;
-        let is_float = op.result_count() == 1 && op.ty().element() == Type::f32();
+        let is_float = op.result_count() == 1 && op.ty().element().is_float();
         is_float.then_some(Self { op, channel_axis, channels, bias_index })
     }
 
@@ -59,9 +60,12 @@ impl Layer {
 
     /// The bias, if it is constant or left out.
     fn bias(self) -> Option<Tensor> {
-        match self.has_bias() {
-            true => per_channel(self.op.operand(self.bias_index), self.op.result(0), self.channels),
-            false => Tensor::filled(DType::F32, &[self.channels], 0.0),
+        let bias = self.op.operand(self.bias_index);
+        match bias.constant_tensor() {
+            Some(tensor) if tensor.is_splat() => tensor.splat_to(&[self.channels]),
+            Some(_) => per_channel(bias, self.op.result(0), self.channels),
+            None if self.has_bias() => None,
+            None => Tensor::filled(self.op.ty().storage()?, &[self.channels], 0.0),
         }
     }
 
@@ -123,13 +127,27 @@ fn are_safe(factors: &Tensor, how: BinaryOp) -> Option<()> {
 fn scale(ed: &mut Editor, op: Op, how: BinaryOp) -> Option<()> {
     let [x, constant] = op.operand_array()?;
     let layer = Layer::behind(x)?;
-    let factors = per_channel(constant, x, layer.channels)?;
-    let (weights, bias) = are_safe(&factors, how).and(layer.weights().zip(layer.bias()))?;
+    let factors = floats(constant).and(per_channel(constant, x, layer.channels))?;
+    let mut bias = are_safe(&factors, how).and(layer.bias())?;
+    if let Some(weights) =
+        QuantizedWeights::of(layer.op.operand(1)).filter(|_| how == BinaryOp::Mul)
+    {
+        let weights = weights.scaled(layer.channel_axis, &factors)?;
+        let bias = combine(how, bias, factors)?;
+        let weights = weights.create(&Build::plain(ed, layer.op));
+        ed.set_operand(layer.op, 1, weights);
+        let fused = layer.changed(Build::plain(ed, op), op, vec![(layer.bias_index, bias)]);
+        return replace_keeping_type(ed, op, fused);
+    }
+    let weights = layer.weights()?;
 
     let mut along_channels = vec![1; weights.rank()];
     along_channels[layer.channel_axis] = layer.channels;
     let mut changes = vec![(1, combine(how, weights, factors.reshaped(&along_channels)?)?)];
     if layer.has_bias() {
+        if factors.len() == 1 {
+            bias = floats(layer.op.operand(layer.bias_index))?;
+        }
         changes.push((layer.bias_index, combine(how, bias, factors)?));
     }
     let b =
@@ -144,6 +162,7 @@ fn input_operands(layer: Layer, kind: OpKind) -> Option<(Value, Tensor)> {
     let depth = *layer.op.operand(1).ty().shape()?.last()?;
     (input.has_one_use() && input.ty().shape()?.last() == Some(&depth)).then_some(())?;
     both_orders(plain(input, kind)?).into_iter().find_map(|[x, constant]| {
+        floats(constant)?;
         Some((x, per_channel(constant, x, depth).filter(|_| fits_into(constant, x))?))
     })
 }
@@ -186,7 +205,8 @@ fn shift_input(ed: &mut Editor, op: Op) -> Option<()> {
     let layer = Layer::of(op).filter(|_| op.str_attr(sym!("padding")) != Some("SAME"))?;
     let (x, offsets) = input_operands(layer, tfl::Add).filter(|_| layer.has_bias())?;
     offsets.values::<f32>().iter().all(|offset| offset.abs() <= MAX_OFFSET).then_some(())?;
-    let (bias, terms) = (layer.bias()?, combine(BinaryOp::Mul, layer.weights()?, offsets)?);
+    let weights = layer.weights().or_else(|| QuantizedWeights::of(op.operand(1))?.values())?;
+    let (bias, terms) = (layer.bias()?, combine(BinaryOp::Mul, weights, offsets)?);
     let axes = Tensor::vector(&(1..terms.rank() as i32).collect::<Vec<_>>());
     let sums = evaluate(&Prim::Reduce { reducer: Reducer::Sum, keep_dims: false }, &[terms, axes]);
     let bias = combine(BinaryOp::Add, bias, sums.ok()?.pop()?)?;

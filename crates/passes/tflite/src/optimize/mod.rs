@@ -5,6 +5,7 @@
 //! ```
 
 mod activations;
+mod dense;
 mod formulas;
 mod identities;
 mod indexing;
@@ -12,6 +13,8 @@ mod layers;
 mod logic;
 mod padding;
 mod products;
+mod quantized_weights;
+mod resize;
 mod shapes;
 
 pub use shapes::transpose_of_transpose;
@@ -35,12 +38,14 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     apply_greedily(cx, function, &formulas, Greedy::BOTTOM_UP);
 
     let tables = [
+        dense::RULES,
         identities::RULES,
         indexing::RULES,
         layers::RULES,
         logic::RULES,
         padding::RULES,
         products::RULES,
+        resize::RULES,
         shapes::RULES,
     ];
     let mut rules = tables.into_iter().fold(formulas, RuleSet::with);

@@ -1,14 +1,19 @@
 //! Moves transposes and reshapes into batched matrix products.
 
+use tfmill_dialect_standard::arith;
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{Editor, Op, Rule, Value, rule, sym};
+use tfmill_ir::{Editor, Op, Rule, Type, Value, rule, sym};
 
 use crate::build::Build;
 use crate::matching::*;
 
 pub static RULES: &[Rule] = &[
     rule(tfl::BatchMatMul, transposed_operand),
+    rule(tfl::BatchMatMul, as_layer),
+    rule(tfl::BatchMatMul, rotated_operand),
     rule(tfl::Reshape, rows_unflattened).benefit(3),
+    rule(tfl::Reshape, rows_left_unflattened),
+    rule(tfl::Transpose, rows_as_columns).benefit(4),
     rule(tfl::Transpose, transposed_result).benefit(2),
 ];
 
@@ -59,7 +64,7 @@ fn transposed_result(ed: &mut Editor, op: Op) -> Option<()> {
 
 /// With one matrix on the right, the rows on the left may have any shape: that of the result.
 fn rows_unflattened(ed: &mut Editor, op: Op) -> Option<()> {
-    let source = op.operand(0).def_of(tfl::BatchMatMul).filter(|_| op.operand(0).has_one_use())?;
+    let source = product_behind(op)?;
     let [flat, y] = source.operand_array()?;
     let x = inside(flat, tfl::Reshape)?;
     let (shape, right) = (op.ty().static_shape()?, y.ty().static_shape()?);
@@ -71,9 +76,80 @@ fn rows_unflattened(ed: &mut Editor, op: Op) -> Option<()> {
 
     let rows = [&shape[..shape.len() - 1], &[*flat.ty().static_shape()?.last()?]].concat();
     let b = Build::plain(ed, op);
-    let x = match x.ty().shape() == Some(&rows) {
-        true => x,
-        false => b.typed(b.op(tfl::Reshape, &[x, b.ints(&rows)]), x.ty().with_shape(&rows)),
-    };
+    let x = if x.ty().shape() == Some(&rows) { x } else { b.reshaped(x, &rows) };
     product(ed, op, source, [x, y], adjoints(source))
+}
+
+/// The product that makes the first operand of `op`, and nothing else's.
+fn product_behind(op: Op) -> Option<Op> {
+    op.operand(0).def_of(tfl::BatchMatMul).filter(|_| op.operand(0).has_one_use())
+}
+
+/// Where the result is reshaped anyway, the rows may also keep the shape that they had.
+fn rows_left_unflattened(ed: &mut Editor, op: Op) -> Option<()> {
+    let source = product_behind(op).filter(|&source| !adjoints(source)[0])?;
+    let [flat, y] = source.operand_array()?;
+    let x = inside(flat, tfl::Reshape).filter(|_| y.ty().rank() == Some(2))?;
+    let (depth, rows) = x.ty().static_shape()?.split_last()?;
+    // A batch of small products would be slower than one large one.
+    let is_one_matrix = rows.iter().rev().skip(1).all(|&size| size == 1);
+    (is_one_matrix
+        && Some(depth) == flat.ty().shape()?.last()
+        && (1..MAX_RANK).contains(&rows.len()))
+    .then_some(())?;
+    let ty = source.ty().with_shape(&[rows, &[*source.ty().static_shape()?.last()?]].concat());
+    let b = Build::plain(ed, op);
+    let product =
+        b.typed(tfl::BatchMatMul.at(source.loc()).operands([x, y]).attrs(source.attrs()), ty);
+    b.replace_with(op, b.op(tfl::Reshape, &[product, op.operand(1)]))
+}
+
+/// A fully connected layer holds its matrix transposed.
+fn as_layer(ed: &mut Editor, op: Op) -> Option<()> {
+    let [x, y] = op.operand_array().filter(|_| adjoints(op) == [false; 2])?;
+    let weights = unswapped(y).filter(|_| y.ty().rank() == Some(2))?;
+    y.def()?.operand(1).def_of(arith::Constant)?;
+    let is_float = [x.ty(), op.ty()].iter().all(|ty| ty.element() == Type::f32());
+    (is_float && !y.ty().element().is_int() && x.ty().rank()? >= 2).then_some(())?;
+    let (b, quantizes) = (Build::plain(ed, op), sym!("asymmetric_quantize_inputs"));
+    let layer = without_activation(b.op(tfl::FullyConnected, &[x, weights, b.no_value()]))
+        .optional_attr(quantizes, op.attr(quantizes))
+        .attr(sym!("keep_num_dims"), true)
+        .attr(sym!("weights_format"), "DEFAULT");
+    b.replace_with(op, layer)
+}
+
+/// The `x` of a matrix `reshape(transpose(x))`, whose axes from `start` on come first and make its rows.
+fn rotated(matrix: Value, start: impl Fn(usize) -> usize) -> Option<Value> {
+    let transpose = inside(matrix, tfl::Reshape)?.def_of(tfl::Transpose)?;
+    let shape = transpose.operand(0).ty().static_shape().filter(|shape| shape.len() > 2)?;
+    let (before, after) = shape.split_at(start(shape.len()));
+    let order = (before.len()..shape.len()).chain(0..before.len());
+    let sizes = [after, before].map(|sizes| sizes.iter().product::<i64>());
+    (order.eq(permutation(transpose)?) && matrix.ty().shape()? == sizes)
+        .then(|| transpose.operand(0))
+}
+
+/// A right side whose first axis was moved behind the others is an adjoint.
+fn rotated_operand(ed: &mut Editor, op: Op) -> Option<()> {
+    let ([x, y], [adj_x, adj_y]) = (op.operand_array()?, adjoints(op));
+    let source = rotated(y, |_| 1)?;
+    let (rows, columns) = (y.ty().dim(0)?, y.ty().dim(1)?);
+    let y = Build::lite(ed, op).reshaped(source, &[columns, rows]);
+    product(ed, op, op, [x, y], [adj_x, !adj_y])
+}
+
+/// `w * x'`, where the rows of `x` were made columns and the result is turned back, is `x * w'`.
+fn rows_as_columns(ed: &mut Editor, op: Op) -> Option<()> {
+    let reshape = op.operand(0).def_of(tfl::Reshape)?;
+    let source = product_behind(reshape)?;
+    let ([weights, columns], [adj_weights, adj_columns]) =
+        (source.operand_array()?, adjoints(source));
+    let x = rotated(columns, |rank| rank - 1)
+        .filter(|_| !adj_columns && weights.ty().rank() == Some(2))?;
+    let (_, rows) = x.ty().shape()?.split_last()?;
+    let turns_back = reshape.ty().static_shape()?.get(1..)? == rows
+        && (1..=rows.len()).chain([0]).eq(permutation(op)?);
+    (turns_back && rows.len() < MAX_RANK).then_some(())?;
+    product(ed, op, source, [x, weights], [false, !adj_weights])
 }

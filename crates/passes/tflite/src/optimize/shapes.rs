@@ -2,7 +2,7 @@
 
 use tfmill_dialect_standard::quant;
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{Editor, Op, OpKind, Rule, Value, rule, sym};
+use tfmill_ir::{Attr, Editor, Op, OpKind, Rule, Type, Value, rule, sym};
 
 use crate::build::{Build, is_spellable};
 use crate::matching::*;
@@ -13,6 +13,7 @@ pub static RULES: &[Rule] = &[
     rule(tfl::ExpandDims, as_reshape),
     rule(tfl::Mul, operands),
     rule(tfl::Reshape, keep_reduced_axes).benefit(2),
+    rule(tfl::Reshape, broadcast_fewer_axes),
     rule(tfl::Squeeze, as_reshape),
     rule(tfl::Squeeze, squeeze_before_transpose).benefit(2),
     rule(tfl::Sub, operands),
@@ -22,7 +23,7 @@ pub static RULES: &[Rule] = &[
 ];
 
 /// Kernels broadcast quickly up to this rank.
-const MAX_BROADCAST_RANK: usize = 4;
+pub const MAX_BROADCAST_RANK: usize = 4;
 
 const REDUCTIONS: [OpKind; 5] =
     [tfl::Mean, tfl::ReduceMax, tfl::ReduceMin, tfl::ReduceProd, tfl::Sum];
@@ -95,10 +96,28 @@ fn keep_reduced_axes(ed: &mut Editor, op: Op) -> Option<()> {
     Some(())
 }
 
+/// Between two reshapes, a broadcast needs no axes that stay of size 1.
+fn broadcast_fewer_axes(ed: &mut Editor, op: Op) -> Option<()> {
+    let broadcast =
+        op.operand(0).def_of(tfl::BroadcastTo).filter(|_| op.operand(0).has_one_use())?;
+    let x = inside(broadcast.operand(0), tfl::Reshape)?;
+    let (from, to) = (broadcast.operand(0).ty().static_shape()?, broadcast.ty().static_shape()?);
+    let (from, wide): (Vec<i64>, Vec<i64>) =
+        from.iter().zip(to).filter(|&(_, &size)| size != 1).unzip();
+    (broadcast.operand(0).ty().rank()? == to.len() && (1..to.len()).contains(&wide.len()))
+        .then_some(())?;
+    let b = Build::plain(ed, op);
+    let x = b.reshaped(x, &from);
+    let sizes = b.constant(Attr::dense_ints(Type::i64(), &[wide.len() as i64], &wide));
+    let x = b.typed(b.op(tfl::BroadcastTo, &[x, sizes]), x.ty().with_shape(&wide));
+    b.replace_with(op, b.op(tfl::Reshape, &[x, op.operand(1)]))
+}
+
 fn operands(ed: &mut Editor, op: Op) -> Option<()> {
     (op.ty().rank()? <= MAX_BROADCAST_RANK).then_some(())?;
     reshape_result_instead(ed, op).or_else(|| {
         let [x, y] = op.operand_array()?;
+        (x != y).then_some(())?;
         let simpler =
             unbroadcast(x, y).map(|x| [x, y]).or_else(|| Some([x, unbroadcast(y, x)?]))?;
         with_operands(ed, op, &simpler)

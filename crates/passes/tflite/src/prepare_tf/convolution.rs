@@ -5,20 +5,19 @@ use tfmill_dialect_tflite::{self as tfl, attrs};
 use tfmill_ir::{Attr, DYNAMIC, Editor, NewOp, Op, Type, Value, sym};
 use tfmill_rewrite::RuleSet;
 
+use super::Options;
 use crate::build::Build;
 
-pub fn add_rules(rules: RuleSet<'_>, allows_half: bool, allows_unknown: bool) -> RuleSet<'_> {
+pub(super) fn add_rules(rules: RuleSet<'_>, options: Options) -> RuleSet<'_> {
     let takes = move |op: Op| {
         let element = op.operand(0).ty().element();
         let is_half = element.is_float() && element.bit_width() == Some(16);
-        (element == Type::f32() || (allows_half && is_half)).then_some(())
+        (element == Type::f32() || (options.allows_half && is_half)).then_some(())
     };
     rules
-        .with_closure(tf::Conv2D, 1, move |ed, op| {
-            takes(op).and_then(|()| conv(ed, op, allows_unknown))
-        })
+        .with_closure(tf::Conv2D, 1, move |ed, op| takes(op).and_then(|()| conv(ed, op, options)))
         .with_closure(tf::DepthwiseConv2dNative, 1, move |ed, op| {
-            takes(op).and_then(|()| depthwise(ed, op))
+            takes(op).and_then(|()| depthwise(ed, op, options))
         })
 }
 
@@ -50,9 +49,9 @@ impl Layout {
         })
     }
 
-    fn input(&self, b: &Build<'_>, op: Op) -> Value {
+    fn input(&self, b: &Build<'_>, op: Op, options: Options) -> Value {
         match &self.paddings {
-            Some(paddings) => b.tf(tf::Pad, &[op.operand(0), b.pairs(paddings)]),
+            Some(paddings) => options.shaped(b, b.tf(tf::Pad, &[op.operand(0), b.pairs(paddings)])),
             None => op.operand(0),
         }
     }
@@ -67,25 +66,26 @@ impl Layout {
     }
 }
 
-fn conv(ed: &mut Editor, op: Op, allows_unknown: bool) -> Option<()> {
+fn conv(ed: &mut Editor, op: Op, options: Options) -> Option<()> {
     let layout = Layout::of(op)?;
     let [_, _, group_size, outputs] = layout.filter;
     let channels = op.operand(0).ty().dim(3).filter(|&size| size != DYNAMIC);
-    (channels.or(allows_unknown.then_some(0))?.checked_rem(group_size)? == 0).then_some(())?;
+    (channels.or(options.allows_unknown_channels.then_some(0))?.checked_rem(group_size)? == 0)
+        .then_some(())?;
 
     let b = Build::plain(ed, op);
     let bias = b.splat(&[outputs], op.ty().element(), 0.0);
-    let x = layout.input(&b, op);
+    let x = layout.input(&b, op, options);
     let filter = b.transpose(op.operand(1), &[3, 0, 1, 2]);
     b.replace_with(op, layout.describe(b.op(tfl::Conv2D, &[x, filter, bias])))
 }
 
-fn depthwise(ed: &mut Editor, op: Op) -> Option<()> {
+fn depthwise(ed: &mut Editor, op: Op, options: Options) -> Option<()> {
     let layout = Layout::of(op)?;
     let [height, width, channels, multiplier] = layout.filter;
     let b = Build::plain(ed, op);
     let bias = b.splat(&[channels * multiplier], op.ty().element(), 0.0);
-    let x = layout.input(&b, op);
+    let x = layout.input(&b, op, options);
     let filter = b.reshape(op.operand(1), &[1, height, width, channels * multiplier]);
     let new = layout.describe(b.op(tfl::DepthwiseConv2D, &[x, filter, bias]));
     b.replace_with(op, new.attr(sym!("depth_multiplier"), multiplier as i32))

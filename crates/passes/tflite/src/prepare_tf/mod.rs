@@ -8,11 +8,16 @@
 
 mod batch_norm;
 mod convolution;
+mod indexing;
+mod quantization;
 mod simple;
 mod strided_slice;
 
-use tfmill_ir::{Op, Result};
+use tfmill_dialect_tensorflow::tf;
+use tfmill_ir::{Op, Result, Type, Value};
 use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greedily};
+
+use crate::build::Build;
 
 pub const PASS: Pass =
     Pass::on_functions("tfl-prepare-tf", "Prepares tf ops for legalization to tfl ops.", run)
@@ -23,23 +28,51 @@ pub const PASS: Pass =
                 "Also converts convolutions in half precision.",
             ),
             PassOption::new(
+                "use-fake-quant-num-bits",
+                "false",
+                "Keeps the number of steps that a model was trained with.",
+            ),
+            PassOption::new("infer-shapes", "false", "Gives all the new ops their shapes."),
+            PassOption::new(
                 "allow-unknown-channels",
                 "false",
                 "Also converts convolutions of an unknown number of channels.",
             ),
         ]);
 
+#[derive(Clone, Copy)]
+struct Options {
+    allows_half: bool,
+    allows_unknown_channels: bool,
+    /// TensorFlow leaves some results unranked, for a later pass to refine.
+    infers_shapes: bool,
+}
+
+impl Options {
+    /// `x`, which was just made, with or without its shape.
+    fn shaped(self, b: &Build<'_>, x: Value) -> Value {
+        if !self.infers_shapes {
+            b.edit(|ed| ed.set_type(x, Type::unranked(x.ty().element())));
+        }
+        x
+    }
+}
+
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
-    let allows_half: bool = cx.option("allow-bf16-and-f16-type-legalization")?;
-    let allows_unknown: bool = cx.option("allow-unknown-channels")?;
-    let first =
-        RuleSet::new().with(simple::RULES).with(batch_norm::RULES).with(strided_slice::RULES);
-    apply_greedily(cx, function, &first, Greedy::BOTTOM_UP);
-    apply_greedily(
-        cx,
-        function,
-        &convolution::add_rules(first, allows_half, allows_unknown),
-        Greedy::BOTTOM_UP,
+    let options = Options {
+        allows_half: cx.option("allow-bf16-and-f16-type-legalization")?,
+        allows_unknown_channels: cx.option("allow-unknown-channels")?,
+        infers_shapes: cx.option("infer-shapes")?,
+    };
+    let tables = [simple::RULES, batch_norm::RULES, indexing::RULES, strided_slice::RULES];
+    let first = (tables.into_iter().fold(RuleSet::new(), RuleSet::with)).with_closure(
+        tf::MatMul,
+        1,
+        move |ed, op| simple::transpose_matmul(ed, op, options),
     );
+    let first = quantization::add_rules(first, cx.option("use-fake-quant-num-bits")?);
+    quantization::unwrap(cx, function);
+    apply_greedily(cx, function, &first, Greedy::BOTTOM_UP);
+    apply_greedily(cx, function, &convolution::add_rules(first, options), Greedy::BOTTOM_UP);
     Ok(())
 }

@@ -1,19 +1,22 @@
 //! Ops that do nothing at inference, and the layout of matrix products.
 
+use tfmill_dialect_standard::arith;
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Editor, Op, Rule, Type, rule, sym};
+use tfmill_ir::{Attr, DYNAMIC, Editor, Op, Rule, Type, rule, sym};
 
+use super::Options;
 use crate::build::Build;
 use crate::optimize::transpose_of_transpose;
 
 pub static RULES: &[Rule] = &[
     rule(tf::CheckNumerics, pass_through),
+    rule(tf::Const, plain_constant),
     rule(tf::Identity, pass_through),
     rule(tf::IdentityN, pass_through),
     rule(tf::PlaceholderWithDefault, pass_through),
     rule(tf::Snapshot, pass_through),
     rule(tf::StopGradient, pass_through),
-    rule(tf::MatMul, transpose_matmul),
+    rule(tf::RFFT, real_transform),
     rule(tf::Shape, shape_of_fill),
     rule(tf::Transpose, transpose_of_transpose),
     rule(tf::AddV2, unsigned_sum),
@@ -28,17 +31,29 @@ fn pass_through(ed: &mut Editor, op: Op) -> Option<()> {
 }
 
 /// A fully connected layer holds its weights by output.
-fn transpose_matmul(ed: &mut Editor, op: Op) -> Option<()> {
+pub(super) fn transpose_matmul(ed: &mut Editor, op: Op, options: Options) -> Option<()> {
     let (flips_x, flips_y) = (op.flag(sym!("transpose_a")), !op.flag(sym!("transpose_b")));
     (flips_x || flips_y).then_some(())?;
     let b = Build::before(ed, op);
     let flipped = |index, flips| match flips {
-        true => b.transpose(op.operand(index), &[1, 0]),
+        true if options.infers_shapes => b.transpose(op.operand(index), &[1, 0]),
+        true => {
+            let order = b.ints(&[1, 0]);
+            b.edit(|ed| ed.set_type(order, order.ty().with_shape(&[DYNAMIC])));
+            options.shaped(&b, b.tf(tf::Transpose, &[op.operand(index), order]))
+        }
         false => op.operand(index),
     };
     let product = b.op(tf::MatMul, &[flipped(0, flips_x), flipped(1, flips_y)]);
     let product = product.attr(sym!("transpose_a"), false).attr(sym!("transpose_b"), true);
     b.replace_with(op, product.attr(sym!("grad_a"), false).attr(sym!("grad_b"), false))
+}
+
+fn plain_constant(ed: &mut Editor, op: Op) -> Option<()> {
+    let value = op.attr(sym!("value")).filter(|&value| arith::can_hold(value, op.ty()))?;
+    value.as_tensor()?;
+    arith::Constant.at(op.loc()).attr(sym!("value"), value).replace(ed, op);
+    Some(())
 }
 
 fn shape_of_fill(ed: &mut Editor, op: Op) -> Option<()> {
@@ -52,4 +67,19 @@ fn unsigned_sum(ed: &mut Editor, op: Op) -> Option<()> {
     let b = Build::plain(ed, op);
     let [x, y] = [0, 1].map(|index| b.cast(op.operand(index), Type::i32()));
     b.replace(op, b.cast(b.add(x, y), Type::uint(32)))
+}
+
+/// The runtime transforms only matrices, and a row is one.
+fn real_transform(ed: &mut Editor, op: Op) -> Option<()> {
+    let [x, length] = op.operand_array()?;
+    let mut shape = op.ty().shape()?.to_vec();
+    shape.insert(shape.len().checked_sub(1)?, 1);
+    let b = Build::plain(ed, op);
+    let rows = b.expand_dims(x, -2);
+    let lengths = b.concat(&[b.ints(&[1]), length], 0);
+    let spectrum = b.typed(b.op(tf::RFFT2D, &[rows, lengths]), op.ty().with_shape(&shape));
+    b.replace_with(
+        op,
+        b.op(tf::Squeeze, &[spectrum]).attr(sym!("squeeze_dims"), Attr::array([-2i64])),
+    )
 }

@@ -7,8 +7,10 @@
 
 use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{Attr, HashMap, Op, OpKind, Result, Type, sym};
+use tfmill_ir::{Attr, HashMap, HashSet, Op, OpKind, Result, Type, sym};
 use tfmill_rewrite::{Pass, PassContext};
+
+use super::table_id;
 
 pub const PASS: Pass =
     Pass::on_module("tfl-legalize-hashtables-tf", "Turns tf lookup tables into tfl ones.", run);
@@ -35,14 +37,20 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         return Ok(());
     }
     let mut ids: HashMap<(Option<Attr>, Option<Op>), i32> = HashMap::default();
+    let mut taken = HashSet::default();
     for table in tables {
         // A table without a name is shared with no other op, unless its node names it.
         let node = table.loc().layer_name().filter(|_| table.flag(sym!("use_node_name_sharing")));
         let name = table.attr(sym!("shared_name")).filter(|name| name.as_str() != Some(""));
         let name =
             name.or(node.map(|node| Attr::string(node.split('@').next().unwrap_or_default())));
-        let fresh = ids.len() as i32 + 1;
-        let id = *ids.entry((name, name.is_none().then_some(table))).or_insert(fresh);
+        let id = *ids.entry((name, name.is_none().then_some(table))).or_insert_with(|| {
+            let mut id = table_id::of(name.and_then(Attr::as_bytes).unwrap_or_default());
+            while !taken.insert(id) {
+                id = id.wrapping_add(1);
+            }
+            id
+        });
 
         for user in table.users().collect::<Vec<_>>() {
             if let Some(kind) = counterpart(user) {

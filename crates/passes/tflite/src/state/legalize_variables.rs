@@ -24,6 +24,7 @@ static RULES: &[Rule] = &[
         Some(())
     }),
     rule(tf::VarHandleOp, |ed, op| {
+        types::subtypes(op.ty()).into_iter().all(is_supported).then_some(())?;
         let names = [sym!("container"), sym!("shared_name")].into_iter();
         let handle = tfl::VarHandle.at(op.loc());
         names.fold(handle, |new, name| new.optional_attr(name, op.attr(name))).replace(ed, op);
@@ -32,7 +33,7 @@ static RULES: &[Rule] = &[
 ];
 
 fn is_supported(ty: Type) -> bool {
-    !types::is_string(ty) && !types::is_variant(ty)
+    !types::is_string(ty) && !types::is_variant(ty) && ty.element() != Type::uint(64)
 }
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {

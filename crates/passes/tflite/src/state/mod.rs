@@ -7,4 +7,5 @@ pub mod legalize_hashtables;
 pub mod legalize_variables;
 pub mod pin_side_effects;
 pub mod split_merged_operands;
+mod table_id;
 pub mod unfreeze;
