@@ -166,6 +166,28 @@ def indexed(d: Dice, x: Tensor) -> Tensor:
     )()
 
 
+def listed(d: Dice, x: Tensor) -> Tensor:
+    array = tf.TensorArray(tf.float32, 0, dynamic_size=True, element_shape=x.shape[1:])
+    ragged = tf.TensorArray(tf.float32, 3, infer_shape=False, element_shape=[None, *x.shape[1:]])
+    order = tf.range(tf.shape(x)[0])[::-1]
+    return d.pick(
+        lambda: array.scatter(order, x).stack(),
+        lambda: array.write(0, x[0]).write(1, x[-1] * 2).concat(),
+        lambda: ragged.write(0, x[:1]).write(1, x).write(2, x[1:]).concat(),
+    )()
+
+
+def resampled(d: Dice, x: Tensor) -> Tensor:
+    method = d.pick("bilinear", "bicubic", "area", "lanczos3", "nearest")
+    size = [d.between(1, 4), d.between(1, 4)]
+    return d.pick(
+        lambda: tf.image.resize(x, size, method, antialias=d.pick(True, False)),
+        lambda: tf.image.crop_and_resize(x, [[0.1, 0.2, 0.9, 0.7]], [0], size),
+        lambda: tf.math.cumprod(tf.tanh(x), d.axis(x), d.pick(True, False)),
+        lambda: tf.math.segment_mean(x, tf.range(tf.shape(x)[0]) // 2),
+    )()
+
+
 def control(d: Dice, x: Tensor) -> Tensor:
     c = d.normal()
     return d.pick(
@@ -177,4 +199,4 @@ def control(d: Dice, x: Tensor) -> Tensor:
 
 STEPS: list[Step] = [arithmetic, arithmetic, activation, dense, convolution, rearranged]
 STEPS *= 2
-STEPS += [residual, function, normalization, padded, sliced, indexed, control]
+STEPS += [residual, function, normalization, padded, sliced, indexed, listed, resampled, control]

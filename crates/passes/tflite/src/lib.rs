@@ -8,6 +8,7 @@ mod dilated_conv;
 mod fake_quant;
 mod gelu;
 mod legalize_tensor_lists;
+mod idioms;
 mod legalize_tf;
 mod lower;
 mod matching;
@@ -20,6 +21,7 @@ mod prepare_tf;
 mod push_transpose;
 mod raise_custom_ops;
 mod runtime_verify;
+mod share_sizes;
 mod single_precision;
 mod sink_transposes;
 mod state;
@@ -54,6 +56,7 @@ pub static PASSES: &[Pass] = &[
     push_transpose::PASS,
     raise_custom_ops::PASS,
     runtime_verify::PASS,
+    share_sizes::PASS,
     single_precision::PASS,
     state::analyze_variables::PASS,
     sink_transposes::PASS,

@@ -38,6 +38,7 @@ const SINKING_WEIGHTS: &[&str] = &[
 const LOWERING: &[&[&str]] = &[
     &[
         "mill-lower-to-builtins",
+        "mill-share-sizes",
         "tfl-prepare-tf allow-unknown-channels=true infer-shapes=true",
         "cse",
     ],

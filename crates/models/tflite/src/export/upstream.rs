@@ -42,6 +42,9 @@ pub fn restyle(operator: &mut Table, op: Op, builtin: &Builtin) {
     if let Some(def) = builtin.options.filter(|_| WITH_EMPTY_OPTIONS.contains(&builtin.name)) {
         operator.set("builtin_options", Table::of(def));
     }
+    if op.is(tfl::Cast) {
+        operator.put(operator.field_def("builtin_options"), None);
+    }
     // Only kernels for 16-bit integers read this one.
     let is_plain_sum = matches!(op.kind(), tfl::Add | tfl::Sub)
         && !quant::is_quantized(op.ty())

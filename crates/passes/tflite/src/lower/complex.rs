@@ -26,7 +26,12 @@ pub static RULES: &[Rule] = &[
     rule(tf::RFFT, real_transform),
     rule(tf::Real, from_parts),
     rule(tf::RealDiv, arithmetic),
+    rule(tf::Square, arithmetic),
     rule(tf::Sub, arithmetic),
+    rule(tf::FFT2D, plane_transform),
+    rule(tf::IFFT2D, plane_transform),
+    rule(tf::IRFFT2D, plane_transform),
+    rule(tf::RFFT2D, plane_transform),
     rule(tf::ExpandDims, movement),
     rule(tf::GatherV2, movement),
     rule(tf::Pad, movement),
@@ -94,6 +99,7 @@ fn arithmetic(ed: &mut Editor, op: Op) -> Option<()> {
         tf::Neg => [x, y].map(|part| b.tf(tf::Neg, &[part])),
         tf::Exp => [tf::Cos, tf::Sin].map(|kind| b.mul(b.tf(tf::Exp, &[x]), b.tf(kind, &[y]))),
         tf::Mul => times(other()),
+        tf::Square => times([x, y]),
         tf::AddV2 | tf::Sub => {
             let [u, v] = other();
             [b.tf(op.kind(), &[x, u]), b.tf(op.kind(), &[y, v])]
@@ -202,4 +208,27 @@ fn transform(ed: &mut Editor, op: Op) -> Option<()> {
     };
     let real = b.sub(with(x, f64::cos), with(y, f64::sin));
     replace_with_parts(&b, op, [real, b.add(with(x, f64::sin), with(y, f64::cos))])
+}
+
+/// Transforms the rows and the columns in turn. The columns must not need cropping or padding.
+fn plane_transform(ed: &mut Editor, op: Op) -> Option<()> {
+    let x = op.operand(0);
+    let rank = x.ty().rank().filter(|&rank| rank >= 2)?;
+    let lengths = op.operands().get(1).map_or(Some(Vec::new()), Value::constant_ints)?;
+    let has_builtin = op.is(tf::RFFT2D) && lengths.iter().all(|length| length.count_ones() == 1);
+    (!has_builtin && lengths.first().is_none_or(|&rows| x.ty().dim(rank - 2) == Some(rows)))
+        .then_some(())?;
+
+    let b = Build::before(ed, op);
+    let swapped: Vec<i64> =
+        (0..rank as i64 - 2).chain([rank as i64 - 1, rank as i64 - 2]).collect();
+    let columns = |kind, z| b.transpose(b.tf(kind, &[b.transpose(z, &swapped)]), &swapped);
+    let real_rows = |kind, z| b.infer(b.op(kind, &[z, b.ints(&lengths[1..])]), op.ty().element());
+    let value = match op.kind() {
+        tf::FFT2D => columns(tf::FFT, b.tf(tf::FFT, &[x])),
+        tf::IFFT2D => columns(tf::IFFT, b.tf(tf::IFFT, &[x])),
+        tf::RFFT2D => columns(tf::FFT, real_rows(tf::RFFT, x)),
+        _ => real_rows(tf::IRFFT, columns(tf::IFFT, x)),
+    };
+    b.replace(op, value)
 }

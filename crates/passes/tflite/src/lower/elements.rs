@@ -3,7 +3,7 @@
 //! Sums and products wrap around in the end just as they would have at each step.
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Editor, Op, OpKind, Type, Value};
+use tfmill_ir::{Editor, Op, OpKind, Type, Value, rule};
 use tfmill_rewrite::RuleSet;
 
 use crate::build::Build;
@@ -15,9 +15,10 @@ static WIDENED: &[(&[OpKind], &[&str])] = &[
        tf::Greater, tf::GreaterEqual, tf::Less, tf::LessEqual, tf::Max, tf::Maximum, tf::Min,
        tf::Minimum, tf::Mul, tf::Neg, tf::Prod, tf::Relu, tf::ReverseSequence, tf::Sign, tf::Square,
        tf::SquaredDifference, tf::Sub, tf::Sum, tf::BatchToSpaceND, tf::SpaceToBatchND,
-       tf::SpaceToDepth, tf::DepthToSpace], &[]),
+       tf::SpaceToDepth, tf::DepthToSpace, tf::BitwiseAnd, tf::BitwiseOr, tf::Mean, tf::Pow,
+       tf::UnsortedSegmentProd, tf::UnsortedSegmentSum], &[]),
     (&[tf::Equal, tf::NotEqual, tf::Fill, tf::Pad, tf::PadV2, tf::SelectV2, tf::Select], &["i1"]),
-    (&[tf::ArgMax, tf::ArgMin, tf::MirrorPad, tf::Split, tf::SplitV, tf::TopKV2], &["i8", "ui8"]),
+    (&[tf::ArgMax, tf::ArgMin, tf::MirrorPad, tf::Split, tf::SplitV, tf::TopKV2, tf::Unique], &["i8", "ui8"]),
     (&[tf::Pack], &["i8", "ui8", "i16"]),
     (&[tf::ReverseV2, tf::Tile], &["i1", "ui8"]),
     (&[tf::Slice, tf::Transpose, tf::Unpack], &["i1", "i8", "ui8"]),
@@ -29,7 +30,15 @@ pub fn add_rules(mut rules: RuleSet<'_>) -> RuleSet<'_> {
             rules = rules.with_closure(kind, 1, move |ed, op| widen(ed, op, taken));
         }
     }
-    rules
+    rules.with(&[rule(tf::MaxPool, pool_in_floats)])
+}
+
+fn pool_in_floats(ed: &mut Editor, op: Op) -> Option<()> {
+    let narrow = op.ty().element();
+    (narrow.is_int() && narrow.bit_width()? <= 16).then_some(())?;
+    let b = Build::before(ed, op);
+    let pool = b.op(op.kind(), &[b.float(op.operand(0))]).attrs(op.attrs());
+    b.replace(op, b.cast(b.typed(pool, op.ty().with_element(Type::f32())), narrow))
 }
 
 fn widen(ed: &mut Editor, op: Op, taken: &[&str]) -> Option<()> {

@@ -7,10 +7,11 @@ use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{OpKind, Type, Value};
 use tfmill_rewrite::RuleSet;
 
+use super::{colours, integers, special};
 use crate::build::Build;
 
 type ElementTest = fn(Type) -> bool;
-type Formula = fn(&Build<'_>, &[Value]) -> Value;
+pub type Formula = fn(&Build<'_>, &[Value]) -> Value;
 
 /// Below this, a short series is closer than a difference of two numbers near 1.
 const SMALL: f64 = 0.03;
@@ -27,6 +28,11 @@ static FOR_FLOATS: &[(OpKind, Formula)] = &[
     (tf::Erf, |b, x| erf(b, x[0])),
     (tf::Erfc, |b, x| erfc(b, x[0])),
     (tf::Expm1, |b, x| expm1(b, x[0])),
+    (tf::LinSpace, |b, x| {
+        let count = b.cast(x[2], Type::i32());
+        let step = b.div(b.sub(x[1], x[0]), b.at_least(b.plus(b.float(count), -1.0), 1.0));
+        b.add(x[0], b.mul(b.float(b.range(count)), step))
+    }),
     (tf::Log1p, |b, x| log1p(b, x[0])),
     (tf::Rint, |b, x| b.tf(tf::Round, x)),
     (tf::Sinh, |b, x| b.mul(b.tf(tf::Tanh, x), b.tf(tf::Cosh, x))),
@@ -36,21 +42,6 @@ static FOR_FLOATS: &[(OpKind, Formula)] = &[
     (tf::Xlog1py, |b, x| zero_where_zero(b, x[0], b.mul(x[0], log1p(b, x[1])))),
 ];
 
-static FOR_INTEGERS: &[(OpKind, Formula)] = &[
-    (tf::Invert, |b, x| b.sub(b.like(x[0], -1.0), x[0])),
-    (tf::Rint, |_, x| x[0]),
-    (tf::Round, |_, x| x[0]),
-    (tf::Square, |b, x| b.mul(x[0], x[0])),
-    (tf::TruncateDiv, |b, x| b.tf(tf::Div, x)),
-];
-
-static FOR_LONG_INTEGERS: &[(OpKind, Formula)] = &[
-    (tf::Abs, |b, x| b.tf(tf::Maximum, &[x[0], b.tf(tf::Neg, x)])),
-    (tf::Sign, |b, x| b.tf(tf::ClipByValue, &[x[0], b.like(x[0], -1.0), b.like(x[0], 1.0)])),
-    (tf::SquaredDifference, |b, x| b.tf(tf::Square, &[b.sub(x[0], x[1])])),
-    (tf::AddN, |b, x| x[1..].iter().fold(x[0], |sum, &term| b.add(sum, term))),
-];
-
 static FOR_NUMBERS: &[(OpKind, Formula)] = &[
     (tf::ClipByValue, |b, x| b.tf(tf::Maximum, &[b.tf(tf::Minimum, &[x[0], x[2]]), x[1]])),
     (tf::Mod, remainder),
@@ -58,10 +49,14 @@ static FOR_NUMBERS: &[(OpKind, Formula)] = &[
 ];
 
 pub fn add_rules(mut rules: RuleSet<'_>) -> RuleSet<'_> {
-    let families: [(_, ElementTest); 4] = [
-        (FOR_FLOATS, |element| element == Type::f32()),
-        (FOR_INTEGERS, |element| element == Type::i32() || element == Type::i64()),
-        (FOR_LONG_INTEGERS, |element| element == Type::i64()),
+    let is_single: ElementTest = |element| element == Type::f32();
+    let families: [(_, ElementTest); 7] = [
+        (FOR_FLOATS, is_single),
+        (colours::FOR_FLOATS, is_single),
+        (special::FOR_FLOATS, is_single),
+        (integers::FOR_INTEGERS, |element| element.is_int() && element != Type::i1()),
+        (integers::FOR_SHORT_INTEGERS, |element| element == Type::i32()),
+        (integers::FOR_LONG_INTEGERS, |element| element == Type::i64()),
         (FOR_NUMBERS, |element| element.is_float() || element.is_int()),
     ];
     for (formulas, takes) in families {
@@ -92,16 +87,10 @@ fn zero_where_zero(b: &Build<'_>, guard: Value, result: Value) -> Value {
     b.select(b.compare(tf::Equal, guard, zero), zero, result)
 }
 
-/// The coefficients come highest power first.
-fn polynomial(b: &Build<'_>, x: Value, coefficients: &[f64]) -> Value {
-    let highest = b.like(x, coefficients[0]);
-    coefficients[1..].iter().fold(highest, |sum, &next| b.plus(b.mul(x, sum), next))
-}
-
 /// `x * series(x)` near zero, and `elsewhere` otherwise.
 fn near_zero(b: &Build<'_>, x: Value, series: &[f64], elsewhere: Value) -> Value {
     let is_small = b.compare(tf::Less, b.tf(tf::Abs, &[x]), b.like(x, SMALL));
-    b.select(is_small, b.mul(x, polynomial(b, x, series)), elsewhere)
+    b.select(is_small, b.mul(x, b.polynomial(x, series)), elsewhere)
 }
 
 fn log1p(b: &Build<'_>, x: Value) -> Value {
@@ -145,7 +134,7 @@ fn erfc_of_size(b: &Build<'_>, x: Value) -> Value {
         [1.061_405_429, -1.453_152_027, 1.421_413_741, -0.284_496_736, 0.254_829_592];
     let t = b.div(b.like(x, 1.0), b.plus(b.times(b.tf(tf::Abs, &[x]), 0.327_591_1), 1.0));
     let decay = b.tf(tf::Exp, &[b.tf(tf::Neg, &[b.mul(x, x)])]);
-    b.mul(b.mul(t, polynomial(b, t, &TERMS)), decay)
+    b.mul(b.mul(t, b.polynomial(t, &TERMS)), decay)
 }
 
 fn erf(b: &Build<'_>, x: Value) -> Value {
@@ -155,11 +144,11 @@ fn erf(b: &Build<'_>, x: Value) -> Value {
 
 fn erfc(b: &Build<'_>, x: Value) -> Value {
     let tail = erfc_of_size(b, x);
-    b.select(b.compare(tf::Less, x, b.like(x, 0.0)), b.sub(b.like(x, 2.0), tail), tail)
+    b.select(b.is_below(x, 0.0), b.sub(b.like(x, 2.0), tail), tail)
 }
 
 fn truncate(b: &Build<'_>, x: Value) -> Value {
-    let is_negative = b.compare(tf::Less, x, b.like(x, 0.0));
+    let is_negative = b.is_below(x, 0.0);
     b.select(is_negative, b.tf(tf::Ceil, &[x]), b.tf(tf::Floor, &[x]))
 }
 

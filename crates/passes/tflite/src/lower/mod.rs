@@ -9,17 +9,26 @@
 //! Some rules undo canonical forms, so `-canonicalize` must not run between this and legalization.
 
 mod branches;
+mod colours;
 mod complex;
 mod dense;
 mod dilation;
 mod einsum;
 mod elements;
 mod functions;
+mod high_ranks;
 mod indexing;
+mod integers;
+mod matrices;
+mod ordering;
+mod resampling;
+mod segments;
 mod spatial;
+mod special;
+mod windows;
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Op, OpKind, Result, Rule};
+use tfmill_ir::{Op, OpKind, Result, Rule, rule};
 use tfmill_passes_lowering::lower_tf::{arithmetic, arrays, batch_space, neural, quantization};
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
@@ -44,7 +53,14 @@ const SHARED: &[OpKind] = &[
 
 fn shared_rules() -> Vec<Rule> {
     let all = [arithmetic::RULES, arrays::RULES, neural::RULES, quantization::RULES].concat();
-    all.into_iter().filter(|rule| rule.root.is_some_and(|root| SHARED.contains(&root))).collect()
+    let mut rules: Vec<Rule> = all
+        .into_iter()
+        .filter(|rule| rule.root.is_some_and(|root| SHARED.contains(&root)))
+        .collect();
+    // The formula for one range broadcasts over channels too.
+    let one_range = rules.iter().find(|rule| rule.root == Some(tf::FakeQuantWithMinMaxVars));
+    rules.extend(one_range.map(|one| rule(tf::FakeQuantWithMinMaxVarsPerChannel, one.apply)));
+    rules
 }
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
@@ -57,7 +73,13 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         .with(complex::RULES)
         .with(einsum::RULES)
         .with(indexing::RULES)
+        .with(high_ranks::RULES)
+        .with(matrices::RULES)
+        .with(ordering::RULES)
+        .with(resampling::RULES)
+        .with(segments::RULES)
         .with(spatial::RULES)
+        .with(windows::RULES)
         .with(&shared_rules());
     // The kernels that move space to batch take at most two spatial axes.
     let rules = batch_space::RULES.iter().fold(rules, |rules, rule| {

@@ -5,15 +5,17 @@
 //! ```
 //!
 //! Sizes need not be known. An item's unknown size starts as 1, and each write first pads the
-//! tensor to fit. Lists whose items may differ in shape stay as they are.
+//! tensor to fit. Lists whose items may differ in shape stay as they are, but for those of `ragged`.
 
 mod arrays;
 mod families;
+mod ragged;
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{DYNAMIC, Editor, HashSet, Op, Result, Type, Value, sym};
+use tfmill_ir::{DYNAMIC, Editor, HashMap, Op, Result, Type, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
 
+use self::families::Form;
 use crate::build::{Build, sync_signatures};
 
 pub const PASS: Pass = Pass::on_module(
@@ -33,14 +35,18 @@ pub const ARRAYS_PASS: Pass = Pass::on_module(
 );
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
-    let lists = families::dense_types(module);
-    let is_dense: HashSet<Value> = lists.iter().map(|&(list, _)| list).collect();
-    let touches_list =
-        |op: &Op| op.operands().chain(op.results()).any(|value| is_dense.contains(&value));
-    let ops: Vec<Op> = module.walk().filter(touches_list).collect();
-    lists.into_iter().for_each(|(list, ty)| cx.set_type(list, ty));
-    for op in ops {
-        lower(cx, op);
+    let lists = families::forms(module);
+    let forms: HashMap<Value, Form> = lists.iter().copied().collect();
+    let with_form = |op: Op| {
+        Some((op, *op.operands().chain(op.results()).find_map(|value| forms.get(&value))?))
+    };
+    let ops: Vec<(Op, Form)> = module.walk().filter_map(with_form).collect();
+    lists.into_iter().for_each(|(list, form)| cx.set_type(list, form.ty));
+    for (op, form) in ops {
+        match form.ragged_item {
+            Some(item) => ragged::lower(cx, op, item),
+            None => lower(cx, op),
+        };
     }
     sync_signatures(cx, module);
     Ok(())
@@ -63,6 +69,20 @@ fn lower(ed: &mut Editor, op: Op) -> Option<()> {
         (tf::TensorListResize, &[list, length]) => {
             let longer = padded(&b, list, &[missing(&b, list, length)]);
             b.typed(b.op(tf::GatherV2, &[longer, b.range(length), b.int(0)]), op.ty())
+        }
+        (tf::TensorListScatterIntoExistingList, &[list, items, indices]) => {
+            scatter(&b, list, items, indices)
+        }
+        (tf::TensorListPopBack, &[list, _]) => {
+            let last = b.plus(b.size(list, 0), -1.0);
+            let rest = b.typed(b.op(tf::GatherV2, &[list, b.range(last), b.int(0)]), op.ty());
+            return b.replace_all(op, [rest, b.gather(list, last, 0)]);
+        }
+        (tf::TensorListConcatV2, &[list, _, _]) => {
+            let [count, length, inner @ ..] = &b.sizes(list)[..] else { return None };
+            let joined = b.reshape_to(list, &[&[b.product([*count, *length])], inner].concat());
+            let lengths = b.op(tf::Fill, &[b.vector(&[*count]), b.cast(*length, Type::i64())]);
+            return b.replace_all(op, [joined, b.infer(lengths, Type::i64())]);
         }
         _ => return None,
     };
@@ -97,6 +117,17 @@ fn padded(b: &Build<'_>, list: Value, amounts: &[Value]) -> Value {
     let pairs = (0..rank).flat_map(|axis| [zero, amounts.get(axis).copied().unwrap_or(zero)]);
     let paddings = b.reshape(b.vector(&pairs.collect::<Vec<_>>()), &[rank as i64, 2]);
     b.typed(b.op(tf::Pad, &[list, paddings]), list.ty())
+}
+
+/// The list grows to hold the highest index.
+fn scatter(b: &Build<'_>, list: Value, items: Value, indices: Value) -> Value {
+    let length = b.plus(b.reduce(tf::Max, indices, 0, false), 1.0);
+    let item_rank = list.ty().rank().unwrap_or(1) - 1;
+    let widen = |axis: usize| b.sub(b.size(items, axis), b.size(list, axis));
+    let amounts =
+        [missing(b, list, b.at_least(length, 0.0))].into_iter().chain((1..=item_rank).map(widen));
+    let list = padded(b, list, &amounts.collect::<Vec<_>>());
+    b.typed(b.op(tf::TensorScatterUpdate, &[list, b.expand_dims(indices, 1), items]), list.ty())
 }
 
 fn set_item(b: &Build<'_>, mut list: Value, index: Value, item: Value, may_grow: bool) -> Value {
