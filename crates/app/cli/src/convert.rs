@@ -19,6 +19,7 @@ Converts a SavedModel, a GraphDef, a .tflite file or MLIR. Either path may be - 
                          extension tells: .tflite, .pb, .pbtxt or .mlir
   --runtime 2.14         refuses ops that this release of TensorFlow Lite lacks
   --allow-flex           leaves ops without builtins to TensorFlow's own kernels
+  --fused-lstm           uses the runtime's LSTM op, whose state lasts between calls
   --allow-custom         writes other ops as custom ones, whose kernels your app supplies
 ";
 
@@ -30,7 +31,7 @@ const FORMATS: [(&str, Target); 5] = [
     ("mlir", Target::Mlir),
 ];
 
-const PLANNED_FLAGS: [&str; 9] = [
+const PLANNED_FLAGS: [&str; 8] = [
     "verify",
     "tolerance",
     "quantize",
@@ -38,7 +39,6 @@ const PLANNED_FLAGS: [&str; 9] = [
     "keep-float",
     "io-type",
     "integer-only",
-    "fused-lstm",
     "devices",
 ];
 
@@ -55,6 +55,7 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
             Long("to") => format = Some(parser.value()?.string()?),
             Long("allow-flex") => options.allow_flex = true,
             Long("allow-custom") => options.allow_custom = true,
+            Long("fused-lstm") => options.fused_lstm = true,
             Long("runtime") => options.runtime = Some(parser.value()?.parse()?),
             Long(flag) if selection::FLAGS.contains(&flag) => {
                 selection::set(&mut selection, &String::from(flag), parser.value()?.string()?)?;

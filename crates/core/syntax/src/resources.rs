@@ -8,9 +8,7 @@ const HEADER_BYTES: usize = 4;
 
 /// Replaces each `dense_resource` whose blob is in `text` with a plain constant.
 pub fn inline_resources(module: Op, text: &[u8]) -> Result {
-    let text = text.trim_ascii_end();
-    let start = text.ends_with(b"#-}").then(|| memmem::rfind(text, b"{-#")).flatten();
-    let Some(start) = start else { return Ok(()) };
+    let Some(start) = memmem::rfind(text, b"{-#") else { return Ok(()) };
     let blobs = blobs(&text[start..]);
     let ed = &mut Editor::new();
     for op in module.walk() {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tfmill::internal::{Input, PASSES, lower_for_tflite};
 use tfmill_dialect_tensorflow::{executor, tf};
-use tfmill_ir::{Editor, Loc, LocKind, Name, Op, verify};
+use tfmill_ir::{Editor, HashSet, Loc, LocKind, Name, Op, Point, verify};
 use tfmill_model_tensorflow::{TranslateOptions, translate_graph};
 use tfmill_rewrite::{Pipeline, RunOptions};
 use tfmill_wire::protobuf;
@@ -144,8 +144,8 @@ fn convert(common: &Common, flags: &Flags, module: Op, source: Source<'_>) -> Re
             "The Graph contains unsupported `StatefulPartionedCallOp`(s); `tfmill convert` takes them",
         )]));
     }
-    let unfolding: &[&str] = if flags.unfolds_products { &["tf-unroll-batch-matmul"] } else { &[] };
-    lower_for_tflite(module, unfolding).map_err(|error| source.error(error))?;
+    lower_for_tflite(module, flags.unfolds_products).map_err(|error| source.error(error))?;
+    order_by_first_use(module);
     if !flags.writes_mlir {
         return flags.emit.write(module, source, common.output());
     }
@@ -156,5 +156,17 @@ fn convert(common: &Common, flags: &Flags, module: Op, source: Source<'_>) -> Re
     match pipeline.run(module, &RunOptions::default()) {
         (true, _) => common.print(module),
         (false, errors) => Err(source.report(&errors)),
+    }
+}
+
+/// TensorFlow imports a function when it first meets a use.
+fn order_by_first_use(module: Op) {
+    let mut placed = HashSet::default();
+    let mut order = Vec::new();
+    for op in module.walk() {
+        op.for_each_symbol_ref(&mut |symbol| order.extend(op.resolve(symbol)));
+    }
+    for function in order.into_iter().filter(|&op| !op.is_public() && placed.insert(op)) {
+        Editor::new().move_op(function, Point::End(module.body()));
     }
 }

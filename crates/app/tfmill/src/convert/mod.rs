@@ -5,6 +5,7 @@
 
 pub mod foreign;
 mod freeze;
+mod fused_lstm;
 mod graph_def;
 mod loop_shapes;
 mod saved_model;
@@ -41,6 +42,8 @@ pub struct Options {
     pub allow_custom: bool,
     /// Leaves to TensorFlow's own kernels the ops that builtins cannot express.
     pub allow_flex: bool,
+    /// Uses the runtime's own LSTM op, whose state lasts until the app resets it.
+    pub fused_lstm: bool,
     /// Refuses ops that need a later runtime than this.
     pub runtime: Option<Release>,
 }

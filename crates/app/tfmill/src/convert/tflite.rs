@@ -11,7 +11,7 @@ use tfmill_passes_graph::import_vocabularies;
 
 use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
-use super::{Converted, Options, foreign, loop_shapes};
+use super::{Converted, Options, foreign, fused_lstm, loop_shapes};
 use crate::error::{bail, list};
 use crate::{Format, Model, Result};
 
@@ -35,7 +35,7 @@ const SINKING_WEIGHTS: &[&str] = &[
     "mill-drop-identities",
 ];
 
-const LOWERING: &[&[&str]] = &[
+const LEGALIZING: &[&[&str]] = &[
     &[
         "mill-lower-to-builtins",
         "mill-share-sizes",
@@ -43,8 +43,11 @@ const LOWERING: &[&[&str]] = &[
         "cse",
     ],
     &["tfl-legalize-variables-tf", "tfl-legalize-hashtables-tf", "tfl-legalize-tf"],
-    &["tfl-optimize-batch-matmul", "mill-sink-transposes", "tfl-optimize", "cse", "symbol-dce"],
 ];
+
+const CHOOSING_PRODUCTS: &[&str] = &["tfl-optimize-batch-matmul"];
+
+const OPTIMIZING: &[&[&str]] = &[&["mill-sink-transposes", "tfl-optimize", "cse", "symbol-dce"]];
 
 pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     let is_imported = is_imported(model.module);
@@ -65,16 +68,20 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     Ok(Converted { summary: Some(summary), ..Converted::new(move |out| file.write_to(out)) })
 }
 
-/// Lowers what builtins can express, running `midway` once the `tf` ops are simplified.
-pub fn lower_for_tflite(module: Op, midway: &[&str]) -> Result {
-    lower(&Model::new(Format::Mlir, module), midway)
+/// For `tf_tfl_translate`, which keeps the names of functions and may unroll batched products.
+pub fn lower_for_tflite(module: Op, unrolls_products: bool) -> Result {
+    let middle = match unrolls_products {
+        true => [&[&["tf-unroll-batch-matmul"][..]], LEGALIZING],
+        false => [LEGALIZING, &[CHOOSING_PRODUCTS]],
+    };
+    lower(&Model::new(Format::Mlir, module), &[SIMPLIFYING, &middle.concat(), OPTIMIZING].concat())
 }
 
-fn lower(model: &Model, midway: &[&str]) -> Result {
+fn lower(model: &Model, stages: &[&[&str]]) -> Result {
     flatten(model)?;
     model.run(&["tf-guarantee-all-funcs-one-use", "mill-tensor-arrays-to-lists"])?;
     settle_state(model)?;
-    for stage in [SIMPLIFYING, &[midway], LOWERING].concat() {
+    for stage in stages {
         model.run(stage)?;
         release_unused_tensors(model.module);
     }
@@ -82,7 +89,16 @@ fn lower(model: &Model, midway: &[&str]) -> Result {
 }
 
 fn legalize(model: &Model, options: &Options) -> Result {
-    lower(model, SINKING_WEIGHTS)?;
+    if options.fused_lstm {
+        fused_lstm::fuse(model)?;
+    }
+    lower(
+        model,
+        &[SIMPLIFYING, &[SINKING_WEIGHTS], LEGALIZING, &[CHOOSING_PRODUCTS], OPTIMIZING].concat(),
+    )?;
+    if options.fused_lstm {
+        fused_lstm::settle_states(model)?;
+    }
     let ops = Function::all_in(model.module).flat_map(|function| function.region(0).walk());
     let (flex, others): (Vec<Op>, Vec<Op>) = ops
         .filter(|&op| !is_runnable(op))
