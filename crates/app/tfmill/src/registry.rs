@@ -3,10 +3,12 @@
 use tfmill_rewrite::Registry;
 
 pub static PASSES: Registry = Registry(&[
+    tfmill_passes_device::PASSES,
     tfmill_passes_general::PASSES,
     tfmill_passes_graph::PASSES,
     tfmill_passes_lowering::PASSES,
     tfmill_passes_resources::PASSES,
+    tfmill_passes_runtime::PASSES,
     tfmill_passes_tflite::PASSES,
     &[crate::lift_flex::PASS],
 ]);
@@ -14,6 +16,8 @@ pub static PASSES: Registry = Registry(&[
 /// Must run before any IR is made. Running it again is harmless.
 pub fn register_dialects() {
     tfmill_dialect_standard::register();
+    tfmill_dialect_hlo::register();
+    tfmill_dialect_runtime::register();
     tfmill_dialect_tensorflow::register();
     tfmill_dialect_tflite::register();
     tfmill_kernels::install();

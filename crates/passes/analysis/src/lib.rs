@@ -7,11 +7,13 @@ mod aliases;
 mod call_order;
 pub mod handle_flow;
 mod identity;
+mod references;
 mod side_effects;
 mod written;
 
 pub use aliases::{ResourceAliases, ResourceId};
 pub use call_order::callees_first;
 pub use identity::ResourceIdentity;
+pub use references::{reachable, referenced};
 pub use side_effects::{SideEffects, parallel_ids};
 pub use written::WrittenResources;

@@ -10,7 +10,10 @@ pub static SYNTAX: DialectSyntax =
     DialectSyntax { dialect: DIALECT_NAME, parse_type, parse_attr, ..DialectSyntax::DEFAULT };
 
 fn parse_type(p: &mut Parser<'_>, mnemonic: &str) -> Result<Option<Type>> {
-    let Some(def) = type_named(mnemonic) else { return Ok(None) };
+    // TensorFlow reads any name that starts like one of these, such as `resource_handle`.
+    let by_prefix =
+        || [&RESOURCE, &VARIANT].into_iter().find(|def| mnemonic.starts_with(def.mnemonic));
+    let Some(def) = type_named(mnemonic).or_else(by_prefix) else { return Ok(None) };
     let has_subtypes = (def == &RESOURCE || def == &VARIANT) && p.at(b'<');
     let subtype = |p: &mut Parser<'_>| {
         let (start, ty) = (p.offset(), p.ty()?);

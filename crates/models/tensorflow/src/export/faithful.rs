@@ -6,10 +6,10 @@ use tfmill_dialect_tensorflow::types;
 use tfmill_ir::{Attr, Dict, Editor, HashMap, Name, Op, Result, Type, sym};
 use tfmill_wire::tensorflow::{AttrValue, Attrs, GraphDef, ListValue, NodeDef};
 
-use super::attrs::{data_type, shapes};
 use super::body::{Body, Spelling};
 use super::library::{export_library, tf_attrs};
 use super::{Style, required_data_type, versions};
+use tfmill_tensorflow_proto::{data_type, shapes};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FaithfulOptions {

@@ -7,10 +7,10 @@ use tfmill_wire::tensorflow::{
     ArgAttrs, ArgDef, Attrs, FunctionDef, FunctionDefLibrary, GradientDef, NodeDef,
 };
 
-use super::attrs::attr_value;
 use super::body::{Body, Spelling, port_name};
 use super::faithful::shape_attrs;
 use super::{Style, required_data_type};
+use tfmill_tensorflow_proto::attr_value;
 
 /// The functions that `graphs` refer to, and then `others`. Each follows those that it calls.
 pub(super) fn export_library(

@@ -1,6 +1,5 @@
 //! Writes functions in `tf_executor` form, with one op to an island, as a GraphDef or SavedModel.
 
-mod attrs;
 mod body;
 mod faithful;
 mod frozen;
@@ -10,12 +9,12 @@ mod node;
 mod saved_model;
 mod saver;
 
-use attrs::{data_type, shape};
 pub use faithful::{FaithfulOptions, export_faithful_graph};
 pub use frozen::export_frozen_graph;
 pub use saved_model::{ExportedModel, export_saved_model};
 use tfmill_dialect_tensorflow::types;
 use tfmill_ir::{Attr, Op, Result, Type, sym};
+use tfmill_tensorflow_proto::{data_type, shape};
 use tfmill_wire::tensorflow::{AttrValue, DataType, NodeDef, VersionDef};
 
 /// The GraphDef version of the reference release, for modules that state none.

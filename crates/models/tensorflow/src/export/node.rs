@@ -7,7 +7,7 @@ use tfmill_ir::{Attr, Dict, LocKind, Op, Result, Value, sym};
 use tfmill_wire::tensorflow::{AttrValue, NodeDebugInfo, NodeDef};
 
 use super::Style;
-use super::attrs::{attr_value, shapes};
+use tfmill_tensorflow_proto::{attr_value, shapes};
 
 /// Attributes that exist only in MLIR.
 const MLIR_ONLY: [&str; 8] = [

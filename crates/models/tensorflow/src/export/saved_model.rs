@@ -13,13 +13,13 @@ use tfmill_wire::tensorflow::{
     MetaInfoDef, NodeDef, NodeList, SavedModel, SignatureDef, TensorInfo,
 };
 
-use super::attrs::shape;
 use super::body::{Body, Spelling};
 use super::library::export_library;
 use super::names::Names;
 use super::saver::{add_saver, assign_variable, read_variable, strings};
 use super::{Style, after, identity, placeholder, required_data_type, versions};
 use crate::{PREDICT_METHOD, SERVING_TAG};
+use tfmill_tensorflow_proto::shape;
 
 pub struct ExportedModel {
     pub model: SavedModel,
@@ -189,7 +189,7 @@ impl Builder {
         let node =
             self.add_handle(&global.symbol_name().expect("a global tensor has a name"), dtype, ty);
         if let Some(value) = global.attr(sym!("value")) {
-            let tensor = super::attrs::tensor(value)
+            let tensor = tfmill_tensorflow_proto::tensor(value)
                 .filter(|tensor| Some(tensor.dtype()) == dtype.storage());
             let tensor =
                 tensor.ok_or_else(|| global.error("has a value that a checkpoint cannot hold"))?;

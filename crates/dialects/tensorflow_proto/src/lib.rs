@@ -1,4 +1,4 @@
-//! Attributes as TensorFlow's attribute values.
+//! Attributes as TensorFlow's attribute values, for the exporters and for passes that embed nodes.
 
 use tfmill_dialect_tensorflow::types;
 use tfmill_ir::{Attr, AttrKind, Dict, Tensor, Type};
@@ -9,15 +9,15 @@ use tfmill_wire::tensorflow::{
 };
 
 /// `None` for a type that TensorFlow does not have.
-pub(super) fn data_type(ty: Type) -> Option<DataType> {
+pub fn data_type(ty: Type) -> Option<DataType> {
     types::to_data_type(ty).map(DataType)
 }
 
-pub(super) fn shape(ty: Type) -> TensorShapeProto {
+pub fn shape(ty: Type) -> TensorShapeProto {
     TensorShapeProto::new(ty.shape())
 }
 
-pub(super) fn shapes(types: impl IntoIterator<Item = Type>) -> AttrValue {
+pub fn shapes(types: impl IntoIterator<Item = Type>) -> AttrValue {
     AttrValue::list(ListValue {
         shape: types.into_iter().map(shape).collect(),
         ..Default::default()
@@ -25,7 +25,7 @@ pub(super) fn shapes(types: impl IntoIterator<Item = Type>) -> AttrValue {
 }
 
 /// The elements of a dense attribute, or of one that holds a `TensorProto`.
-pub(super) fn tensor(attr: Attr) -> Option<Tensor> {
+pub fn tensor(attr: Attr) -> Option<Tensor> {
     attr.as_tensor().or_else(|| match attr_value(attr)? {
         AttrValue::Tensor(proto) => proto.to_tensor().ok(),
         _ => None,
@@ -33,7 +33,7 @@ pub(super) fn tensor(attr: Attr) -> Option<Tensor> {
 }
 
 /// `None` for an attribute that TensorFlow has no form for.
-pub(super) fn attr_value(attr: Attr) -> Option<AttrValue> {
+pub fn attr_value(attr: Attr) -> Option<AttrValue> {
     let function =
         |name: &str, attr| AttrValue::Function(NameAttrList { name: name.into(), attr }.into());
     Some(match *attr.kind() {
