@@ -1,14 +1,13 @@
 //! `tfmill convert`.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
-use tfmill::{Model, Options, Selection, Target};
+use tfmill::{Model, Options, Selection, Target, VerifyOptions};
 
 use crate::exit::{self, Failure};
-use crate::selection;
+use crate::{selection, verify};
 
 const USAGE: &str = "\
 tfmill convert INPUT -o OUTPUT [--to FORMAT]
@@ -21,6 +20,7 @@ Converts a SavedModel, a GraphDef, a .tflite file or MLIR. Either path may be - 
   --allow-flex           leaves ops without builtins to TensorFlow's own kernels
   --fused-lstm           uses the runtime's LSTM op, whose state lasts between calls
   --allow-custom         writes other ops as custom ones, whose kernels your app supplies
+  --verify               runs source and result, and writes nothing if they differ
 ";
 
 const FORMATS: [(&str, Target); 5] = [
@@ -31,9 +31,7 @@ const FORMATS: [(&str, Target); 5] = [
     ("mlir", Target::Mlir),
 ];
 
-const PLANNED_FLAGS: [&str; 8] = [
-    "verify",
-    "tolerance",
+const PLANNED_FLAGS: [&str; 6] = [
     "quantize",
     "calibration",
     "keep-float",
@@ -45,11 +43,12 @@ const PLANNED_FLAGS: [&str; 8] = [
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let (mut input, mut output, mut format) = (None, None, None);
     let (mut selection, mut options) = (Selection::default(), Options::default());
+    let (mut verifies, mut verification) = (false, None);
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
         match argument {
             Short('h') | Long("help") => {
-                return exit::print(format_args!("{USAGE}  {}", selection::USAGE));
+                return exit::print(format_args!("{USAGE}  {}  {}", verify::SHARED_USAGE, selection::USAGE));
             }
             Short('o') => output = Some(PathBuf::from(parser.value()?)),
             Long("to") => format = Some(parser.value()?.string()?),
@@ -57,6 +56,11 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
             Long("allow-custom") => options.allow_custom = true,
             Long("fused-lstm") => options.fused_lstm = true,
             Long("runtime") => options.runtime = Some(parser.value()?.parse()?),
+            Long("verify") => verifies = true,
+            Long(flag) if verify::FLAGS.contains(&flag) => {
+                let options = verification.get_or_insert_with(VerifyOptions::default);
+                verify::set(options, &String::from(flag), parser.value()?)?;
+            }
             Long(flag) if selection::FLAGS.contains(&flag) => {
                 selection::set(&mut selection, &String::from(flag), parser.value()?.string()?)?;
             }
@@ -74,12 +78,23 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     };
     let target = target(format.as_deref(), &output)?;
     selection.allow_unknown_ops = options.allow_custom;
-    let model = Model::load(&input, &selection)?;
-    let converted = tfmill::convert_with(model, target, &options)?;
+    let (converted, report) = match (verifies, verification) {
+        (false, None) => {
+            (tfmill::convert_with(Model::load(&input, &selection)?, target, &options)?, None)
+        }
+        (false, Some(_)) => {
+            return Err(Failure::usage("--inputs, --tolerance and --max-iterations need --verify"));
+        }
+        (true, verification) => {
+            let verification = verification.unwrap_or_default();
+            let (converted, report) =
+                tfmill::convert_verified(&input, &selection, target, &options, &verification)?;
+            (converted, Some(report))
+        }
+    };
     converted.save(&output)?;
-    if let Some(summary) = converted.summary() {
-        _ = writeln!(io::stderr(), "{summary}");
-    }
+    converted.summary().inspect(|summary| exit::report(format_args!("{summary}\n")));
+    report.inspect(|report| exit::report(format_args!("{}\n", report.summary())));
     Ok(())
 }
 

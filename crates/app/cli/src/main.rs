@@ -6,8 +6,10 @@ mod inspect;
 mod lite_tools;
 mod opt;
 mod passes;
+mod run;
 mod selection;
 mod tf_translate;
+mod verify;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -24,6 +26,8 @@ tfmill: TensorFlow's graph compiler
 
   tfmill convert INPUT -o OUTPUT   Convert a model
   tfmill inspect MODEL             Show a model's signatures, ops and weights
+  tfmill run MODEL                 Run a model on arrays
+  tfmill verify SOURCE CONVERTED   Check that two models compute the same
   tfmill opt [INPUT] [PASSES]      Run passes on MLIR or on a model, as tf-opt does
   tfmill passes [WORD]             List the passes
   tfmill --version
@@ -71,12 +75,14 @@ fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
     match &*command.to_string_lossy() {
         "convert" => convert::run(arguments),
         "inspect" => inspect::run(arguments),
+        "run" => run::run(arguments),
+        "verify" => verify::run(arguments),
         "opt" => opt::run(arguments),
         "passes" => passes::run(arguments),
         "--version" | "-V" => exit::print(format_args!("tfmill {}\n", env!("CARGO_PKG_VERSION"))),
         "--help" | "-h" | "help" => exit::print(USAGE),
         other => {
-            let near = tfmill_rewrite::nearest(other, ["convert", "inspect", "opt", "passes"])
+            let near = tfmill_rewrite::nearest(other, ["convert", "inspect", "run", "verify", "opt", "passes"])
                 .unwrap_or_default();
             Err(Failure::usage(format_args!(
                 "unknown command {other:?}; did you mean '{near}'? See tfmill --help"

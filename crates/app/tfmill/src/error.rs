@@ -108,7 +108,6 @@ impl From<tfmill_model_tensorflow::Error> for Error {
     }
 }
 
-/// Names from a model are escaped, so that they cannot steer a terminal.
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = match (&self.file, self.position) {
@@ -117,14 +116,19 @@ impl Display for Error {
             (None, Some((line, column))) => format!("{line}:{column}: "),
             (None, None) => String::new(),
         };
-        for character in place.chars().chain(self.message.chars().take(MAX_CHARACTERS)) {
-            match character.is_control() && character != '\n' {
-                true => write!(f, "{}", character.escape_default())?,
-                false => f.write_char(character)?,
-            }
-        }
-        Ok(())
+        write_escaped(f, place.chars().chain(self.message.chars().take(MAX_CHARACTERS)))
     }
+}
+
+/// Names from a model are escaped, so that they cannot steer a terminal.
+pub(crate) fn write_escaped(
+    f: &mut fmt::Formatter<'_>,
+    mut text: impl Iterator<Item = char>,
+) -> fmt::Result {
+    text.try_for_each(|character| match character.is_control() && character != '\n' {
+        true => write!(f, "{}", character.escape_default()),
+        false => f.write_char(character),
+    })
 }
 
 impl std::error::Error for Error {}

@@ -7,6 +7,7 @@
 //!
 //! Only the documented items of this crate are stable. The `tfmill-*` crates behind it are not.
 
+mod arrays;
 mod convert;
 mod cut;
 mod error;
@@ -16,13 +17,19 @@ mod lift_flex;
 mod model;
 mod output;
 mod registry;
+mod run;
 mod selection;
+mod verify;
 
+pub use arrays::Arrays;
 pub use convert::{Converted, Options, Target, convert, convert_with};
 pub use error::{Error, Result};
 pub use inspect::{Signature, Summary, TensorInfo, Weight, inspect};
 pub use model::{Format, Model};
+pub use run::{RunOptions, run};
 pub use selection::{Feed, Selection};
+pub use tfmill_tensor::{DType, Tensor};
+pub use verify::{Check, Layer, Measure, Report, VerifyOptions, convert_verified, verify};
 pub use tfmill_model_tflite::Release;
 
 /// For the `tfmill` command only. Anything here may change in any release.

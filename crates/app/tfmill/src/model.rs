@@ -32,7 +32,11 @@ pub struct Model {
     /// Those of a SavedModel's graph.
     pub(crate) tags: Vec<String>,
     pub(crate) tensorflow_version: Option<String>,
+    /// Is told the name of each pass that has run. An error ends the conversion.
+    pub(crate) after_pass: Option<Box<PassWatcher>>,
 }
+
+type PassWatcher = dyn Fn(&Model, &str) -> Result + Send + Sync;
 
 /// What a model is read for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,6 +92,7 @@ impl Model {
             folder: Folder::around(None),
             tags: Vec::new(),
             tensorflow_version: None,
+            after_pass: None,
         }
     }
 
@@ -157,6 +162,14 @@ impl Model {
 
     /// Runs passes, given by name. Those for functions nest by themselves.
     pub(crate) fn run(&self, passes: &[&str]) -> Result {
+        let Some(watcher) = &self.after_pass else { return self.run_together(passes) };
+        passes.iter().try_for_each(|pass| {
+            self.run_together(&[pass])?;
+            watcher(self, pass.split(' ').next().unwrap_or(pass))
+        })
+    }
+
+    fn run_together(&self, passes: &[&str]) -> Result {
         let mut pipeline = Pipeline::new(&PASSES, "builtin.module");
         for pass in passes {
             let (name, options) = pass.split_once(' ').unwrap_or((pass, ""));

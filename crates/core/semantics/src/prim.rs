@@ -2,7 +2,7 @@
 
 use tfmill_tensor::DType;
 
-use crate::{Dims, Equation, SliceMasks};
+use crate::{Dims, Equation, SliceMasks, Window};
 
 /// An operation that knows no dialect. Each variant lists its operands.
 ///
@@ -41,6 +41,19 @@ pub enum Prim {
     MatMul { transpose_lhs: bool, transpose_rhs: bool },
     /// One operand for each term.
     Einsum(Box<Equation>),
+    /// `(x, ids, count)`: combines the slices that have one id. A negative id drops its slice.
+    Segments(Reducer),
+    /// `(x)`, complex, over the last axis. The inverse divides by the length.
+    Fourier { inverse: bool },
+
+    /// `(x, filter)`. Here and below, `x` is `[batch, space.., channels]`, with a window for each
+    /// axis of space. The filter is `[space.., inputs, outputs]`, or `[outputs, space.., inputs]`.
+    /// If it has fewer inputs than `x` has channels, those are taken in groups.
+    Convolve { windows: Box<[Window]>, outputs_first: bool },
+    /// `(x)`: combines the elements under the window. Padding does not count.
+    Pool { windows: Box<[Window]>, reducer: Reducer },
+    /// `(x)`: lays the elements under the window side by side, as channels. Padding is zero.
+    Patches(Box<[Window]>),
 
     /// `(x, shape)`, where one size may be -1.
     Reshape,
@@ -58,6 +71,8 @@ pub enum Prim {
     Reverse,
     /// `(x, paddings)` or `(x, paddings, value)`
     Pad(PadMode),
+    /// `(x, steps, value)`: puts the elements this far apart along each axis, and fills the gaps.
+    Spread,
 
     /// `(x, ..., axis)`
     Concat,
@@ -71,6 +86,8 @@ pub enum Prim {
     SplitSizes { count: usize },
     /// `(x, begin, size)`, where a size of -1 reaches the end.
     Slice,
+    /// `(x, update, begin)`: overwrites a block, which is moved as far as it must be to fit.
+    UpdateSlice,
     /// `(x, begin, end, strides)`
     StridedSlice(SliceMasks),
     /// `(x, indices)` on axis 0, or `(x, indices, axis)`
@@ -87,6 +104,8 @@ pub enum Prim {
     TopK { index: DType },
     /// `(x, y)`: the elements of one vector that the other lacks, and their positions.
     SetDifference { index: DType },
+    /// `(x)`: the distinct elements of a vector, and where among them each of its own is.
+    Unique { index: DType },
 
     /// `(shape, value)`
     Fill,

@@ -23,6 +23,17 @@ pub struct Window {
 }
 
 impl Window {
+    /// The padding before and after an axis of a known size. An odd amount has more after.
+    pub fn margins(self, input: i64) -> Result<(i64, i64)> {
+        if let Padding::Explicit(before, after) = self.padding {
+            return Ok((before, after));
+        }
+        let last_start = (self.positions(input)? - 1) * self.stride;
+        let reach = dims::multiply((self.size - 1).max(0), self.dilation)?;
+        let total = (last_start - input + 1).saturating_add(reach).max(0);
+        Ok((total / 2, total - total / 2))
+    }
+
     /// How many times the window stops along an axis of size `input`.
     pub fn positions(self, input: i64) -> Result<i64> {
         require(self.stride > 0 && self.dilation > 0, "a stride or dilation is not positive")?;

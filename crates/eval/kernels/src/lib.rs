@@ -3,19 +3,26 @@
 //! Arithmetic is written once for `f64` and once for `i128`, and results are narrowed to the
 //! element type; only the `f32` operations that weights go through have loops of their own. Data
 //! moves as runs of bytes. A splat stays a splat wherever the result is one.
+//!
+//! That is [`eval`], which gives one result on every host, as folding must. [`eval_fast`] is for
+//! running models: it computes in `f32`, on all cores.
 
 mod binary;
 mod cast;
 mod contract;
+mod fast;
+mod fourier;
 mod generate;
 mod lanes;
 mod movement;
 mod pick;
 mod reduce;
 mod runs;
+mod sliding;
 mod strided;
 mod unary;
 
+pub use fast::{eval_fast, extremes};
 use smallvec::smallvec;
 use tfmill_semantics::{BinaryOp, Dims, Facts, Invalid, Prim, Result, Tensors, infer, require};
 use tfmill_tensor::{DType, Tensor, element_count};
@@ -40,6 +47,7 @@ pub fn eval(prim: &Prim, operands: &[Tensor]) -> Result<Tensors> {
         Prim::SetDifference { index } => {
             return pick::set_difference(&operands[0], &operands[1], index);
         }
+        Prim::Unique { index } => return pick::unique(&operands[0], index),
         _ => {}
     }
     let is_static = |shape: &Dims| element_count(shape).is_some();
@@ -88,6 +96,15 @@ fn single_result(prim: &Prim, operands: &[Tensor], shape: &[i64]) -> Result<Tens
             contract::matmul(operands, transpose_lhs, transpose_rhs)
         }
         Prim::Einsum(ref equation) => contract::einsum(equation, operands),
+        Prim::Segments(reducer) => reduce::segments(reducer, x, &operands[1], shape),
+        Prim::Fourier { inverse } => fourier::transform(x, inverse),
+        Prim::Convolve { ref windows, outputs_first } => {
+            sliding::convolve(x, &operands[1], windows, outputs_first, shape)
+        }
+        Prim::Pool { ref windows, reducer } => sliding::pool(x, windows, reducer, shape),
+        Prim::Patches(ref windows) => sliding::patches(x, windows, shape),
+        Prim::Spread => movement::spread(x, &ints(1)?, &operands[2], shape),
+        Prim::UpdateSlice => movement::update_slice(x, &operands[1], &ints(2)?),
         Prim::Transpose => movement::transpose(x, &ints(1)?),
         Prim::BroadcastTo => movement::broadcast_to(x, shape),
         Prim::Tile => movement::tile(x, &ints(1)?, shape),
@@ -124,6 +141,7 @@ fn single_result(prim: &Prim, operands: &[Tensor], shape: &[i64]) -> Result<Tens
         Prim::BroadcastShapes => generate::broadcast_shapes(x.dtype(), &ints(0)?, &ints(1)?),
         Prim::NonZero
         | Prim::SetDifference { .. }
+        | Prim::Unique { .. }
         | Prim::TopK { .. }
         | Prim::Unpack { .. }
         | Prim::Split { .. }

@@ -8,7 +8,7 @@ use tfmill_tensor::{Bytes, DType, Tensor, row_major_strides};
 use crate::lanes::{Int, Lane};
 use crate::runs::{Output, Source, uniform};
 use crate::strided::{Strides, broadcast_strides, for_each_broadcast_row, for_each_row};
-use crate::{BAD_SHAPE, WRONG_TYPE, reshaped, same_type};
+use crate::{BAD_SHAPE, WRONG_TYPE, reshaped, same_type, storable};
 
 const BAD_INDEX: &str = "an index is out of range";
 
@@ -166,6 +166,41 @@ pub fn pad(
         padded = concat(&[first, padded, last], axis as i64, &resized(shape[axis]))?;
     }
     Ok(padded)
+}
+
+pub fn spread(x: &Tensor, steps: &[i64], value: &Tensor, shape: &[i64]) -> Result<Tensor> {
+    let strides = row_major_strides(shape).into_iter().zip(steps);
+    let strides: Strides = strides.map(|(stride, &step)| stride as isize * step as isize).collect();
+    overwrite(&value.splat_to(shape).ok_or(BAD_SHAPE)?, x, 0, &strides)
+}
+
+pub fn update_slice(x: &Tensor, update: &Tensor, begin: &[i64]) -> Result<Tensor> {
+    require(update.rank() == x.rank() && begin.len() == x.rank(), "the ranks differ")?;
+    let (mut start, strides) = (0, row_major_strides(x.shape()));
+    for (axis, stride) in strides.iter().enumerate() {
+        let room = x.shape()[axis] - update.shape()[axis];
+        require(room >= 0, "an update is larger than its tensor")?;
+        start += begin[axis].clamp(0, room) as usize * stride;
+    }
+    overwrite(x, update, start, &Strides::from_iter(strides.iter().map(|&stride| stride as isize)))
+}
+
+/// `x`, with `update` at the positions met by walking from `start` with these strides.
+fn overwrite(x: &Tensor, update: &Tensor, start: usize, strides: &[isize]) -> Result<Tensor> {
+    let width = same_type([x, update])?.size();
+    (width > 0).then_some(()).ok_or(WRONG_TYPE)?;
+    storable(x.shape())?;
+    let (mut out, new) = (x.bytes().to_vec(), update.bytes());
+    let mut rest = &new[..];
+    for_each_row(update.shape(), [start], [strides], &mut |[row]| {
+        let run = if row.step == 1 { row.len } else { 1 };
+        for position in row.positions().step_by(run) {
+            let (next, later) = rest.split_at(run * width);
+            out[position * width..][..next.len()].copy_from_slice(next);
+            rest = later;
+        }
+    });
+    Tensor::from_bytes(x.dtype(), x.shape(), out.into()).or(Err(BAD_SHAPE))
 }
 
 pub fn select(condition: &Tensor, x: &Tensor, y: &Tensor, shape: &[i64]) -> Result<Tensor> {

@@ -1,6 +1,6 @@
 //! Kernels that pick elements by their values or positions.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use tfmill_semantics::{Result, Tensors, dims, require};
 use tfmill_tensor::{DType, Tensor};
@@ -61,6 +61,24 @@ pub fn set_difference(x: &Tensor, y: &Tensor, index: DType) -> Result<Tensors> {
     let shape = [kept.len() as i64];
     let rest = pick(x, kept.iter().map(|&position| position as usize), &shape)?;
     Ok([rest, generate::sizes(index, &shape, &kept)?].into_iter().collect())
+}
+
+pub fn unique(x: &Tensor, index: DType) -> Result<Tensors> {
+    // Adding zero makes the two zeros one.
+    let keys = match x.dtype().is_float() {
+        true => Tensor::vector(&Vec::from_iter(f64::load(x)?.into_iter().map(|x| x + 0.0))),
+        false => x.clone(),
+    };
+    let (mut firsts, mut seen) = (Vec::new(), HashMap::new());
+    let mut number = |position: usize| {
+        *seen.entry(keys.element(position)).or_insert_with(|| {
+            firsts.push(position);
+            firsts.len() as i64 - 1
+        })
+    };
+    let numbers: Vec<i64> = (0..storable(x.shape())?).map(&mut number).collect();
+    let distinct = pick(x, firsts.iter().copied(), &[firsts.len() as i64])?;
+    Ok([distinct, generate::sizes(index, x.shape(), &numbers)?].into_iter().collect())
 }
 
 /// Where in `x` each element of `updates` goes.

@@ -1,7 +1,7 @@
 //! Kernels that combine the elements along some axes.
 
 use tfmill_semantics::{Dims, Reducer, Result, dims, require};
-use tfmill_tensor::{DType, Tensor};
+use tfmill_tensor::{DType, Tensor, bf16, f16};
 
 use crate::binary::{maximum, minimum};
 use crate::lanes::{Int, Lane, rounding};
@@ -9,9 +9,9 @@ use crate::strided::{Row, for_each_broadcast_row};
 use crate::{WRONG_TYPE, storable};
 
 /// A value to start from, and the function that takes in one more element.
-type Fold<T> = (T, fn(T, T) -> T);
+pub type Fold<T> = (T, fn(T, T) -> T);
 
-fn float_fold(reducer: Reducer) -> Fold<f64> {
+pub fn float_fold(reducer: Reducer) -> Fold<f64> {
     match reducer {
         Reducer::Sum | Reducer::Mean => (0.0, f64::plus),
         Reducer::Product => (1.0, f64::times),
@@ -20,7 +20,7 @@ fn float_fold(reducer: Reducer) -> Fold<f64> {
     }
 }
 
-fn int_fold(reducer: Reducer, dtype: DType) -> Fold<Int> {
+pub fn int_fold(reducer: Reducer, dtype: DType) -> Fold<Int> {
     let bits = if dtype == DType::Bool { 1 } else { dtype.size() * 8 };
     let lowest = if dtype.is_signed() { -(1 << (bits - 1)) } else { 0 };
     match reducer {
@@ -63,6 +63,37 @@ fn totals<T: Lane>(x: &Tensor, kept: &[i64], (start, combine): Fold<T>) -> Resul
         }
     });
     Ok(totals)
+}
+
+/// An empty segment gets the most extreme finite value, as in TensorFlow.
+pub fn segments(reducer: Reducer, x: &Tensor, ids: &Tensor, shape: &[i64]) -> Result<Tensor> {
+    require(reducer != Reducer::Mean, "segments have no mean")?;
+    let ids = Int::load(ids)?;
+    require(ids.iter().all(|&id| id < shape[0].into()), "an index is out of range")?;
+    let largest = match x.dtype() {
+        DType::F16 => f16::MAX.to_f64(),
+        DType::BF16 => bf16::MAX.to_f64(),
+        DType::F32 => f32::MAX.into(),
+        DType::F64 => f64::MAX,
+        dtype => return segment_totals(x, &ids, shape, int_fold(reducer, dtype)),
+    };
+    let (start, combine) = float_fold(reducer);
+    segment_totals(x, &ids, shape, (start.clamp(-largest, largest), combine))
+}
+
+fn segment_totals<T: Lane>(
+    x: &Tensor,
+    ids: &[Int],
+    shape: &[i64],
+    (start, combine): Fold<T>,
+) -> Result<Tensor> {
+    let (mut totals, inner) = (vec![start; storable(shape)?], storable(&shape[1..])?);
+    for (slice, &id) in T::load(x)?.chunks(inner.max(1)).zip(ids).filter(|(_, id)| **id >= 0) {
+        for (total, &value) in totals[id as usize * inner..].iter_mut().zip(slice) {
+            *total = combine(*total, value);
+        }
+    }
+    Ok(T::store(x.dtype(), shape, totals))
 }
 
 /// Each line of elements along `axis`, in row-major order of the other axes.

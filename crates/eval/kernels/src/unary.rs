@@ -95,6 +95,9 @@ fn on_complex(op: UnaryOp, x: &Tensor) -> Result<Tensor> {
         UnaryOp::Imaginary => map(x, part, &|z: Complex64| z.im),
         UnaryOp::Conjugate => map(x, x.dtype(), &|z: Complex64| z.conj()),
         UnaryOp::Neg => map(x, x.dtype(), &|z: Complex64| -z),
+        UnaryOp::Exp => map(x, x.dtype(), &|z: Complex64| {
+            Complex64::new(libm::cos(z.im), libm::sin(z.im)) * libm::exp(z.re)
+        }),
         UnaryOp::Square => map(x, x.dtype(), &|z: Complex64| z * z),
         _ => Err(WRONG_TYPE),
     }

@@ -15,10 +15,12 @@ mod unsupported;
 use std::io::{self, Write};
 use std::path::Path;
 
+use bytes::Bytes;
 use tfmill_model_tflite::Release;
 use tfmill_syntax::{PrintOptions, print_op};
 
 use crate::error::bail;
+use crate::input::{Folder, Input};
 use crate::output::{NewFolder, write_folder, write_output};
 use crate::{Format, Model, Result};
 
@@ -82,6 +84,31 @@ impl Converted {
             Writer::File(write) => write(out),
             Writer::Folder(_) => Err(io::Error::other("a SavedModel is a folder, not a stream")),
         }
+    }
+
+    /// Writes into memory. Gives a model that saves those very bytes, and the same as an input.
+    pub(crate) fn written(self, name: &str, assets: &Folder) -> Result<(Self, Input)> {
+        let (copy, input) = match &self.writer {
+            Writer::File(write) => {
+                let mut bytes = Vec::new();
+                write(&mut bytes)?;
+                let bytes = Bytes::from(bytes);
+                let input = Input::of_file(name, bytes.clone(), assets)?;
+                (Self::new(move |out| out.write_all(&bytes)), input)
+            }
+            Writer::Folder(write) => {
+                let folder = NewFolder::Memory(Default::default());
+                write(&folder)?;
+                let NewFolder::Memory(files) = folder else { unreachable!("it was just made") };
+                let files = files.into_inner();
+                let input = Input::of_files(name, files.clone())?;
+                let write = move |folder: &NewFolder| {
+                    files.iter().try_for_each(|(name, x)| folder.write(name, |out| out.write_all(x)))
+                };
+                (Self::folder(write), input)
+            }
+        };
+        Ok((Self { summary: self.summary, ..copy }, input))
     }
 
     /// Replaces what is at `path` only once all is written. `-` is standard output.

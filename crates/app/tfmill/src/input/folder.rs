@@ -14,6 +14,7 @@ pub(crate) const MODEL_FILES: [&str; 2] = ["saved_model.pb", "saved_model.pbtxt"
 /// How many levels of enclosing or numbered folders to look through.
 const MAX_DEPTH: usize = 8;
 
+#[derive(Clone)]
 pub(crate) enum Folder {
     Disk(PathBuf),
     /// Files by their path, with `/` between its parts.

@@ -4,6 +4,7 @@ mod archive;
 mod detect;
 mod folder;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -20,11 +21,13 @@ use crate::{Error, Result};
 const MAPPED_FROM: u64 = 1 << 16;
 
 /// A file or folder that has been opened and recognized, but not imported.
+#[derive(Clone)]
 pub struct Input {
     pub(crate) name: String,
     pub(crate) content: Content,
 }
 
+#[derive(Clone)]
 pub(crate) enum Content {
     SavedModel(SavedModel, Folder),
     GraphDef(GraphDef),
@@ -44,6 +47,21 @@ impl Input {
             (path.display().to_string(), read_file(path).and_then(|bytes| read(bytes, Some(path))))
         };
         Ok(Self { content: content.map_err(|error| error.in_file(&name))?, name })
+    }
+
+    /// A file that is in memory. MLIR finds its assets in `folder`.
+    pub(crate) fn of_file(name: &str, bytes: Bytes, folder: &Folder) -> Result<Self> {
+        let content = match read(bytes, None).map_err(|error| error.in_file(name))? {
+            Content::Mlir(text, _) => Content::Mlir(text, folder.clone()),
+            content => content,
+        };
+        Ok(Self { name: name.to_owned(), content })
+    }
+
+    /// A SavedModel that is in memory.
+    pub(crate) fn of_files(name: &str, files: BTreeMap<String, Bytes>) -> Result<Self> {
+        let content = read_saved_model(Folder::Archive(files));
+        Ok(Self { name: name.to_owned(), content: content.map_err(|error| error.in_file(name))? })
     }
 
     /// How messages refer to this input.
@@ -77,6 +95,11 @@ impl Input {
             _ => None,
         }
     }
+}
+
+/// `-` is standard input.
+pub(crate) fn read_bytes(path: &Path) -> Result<Bytes> {
+    if path == Path::new("-") { read_all(std::io::stdin()) } else { read_file(path) }
 }
 
 fn read(bytes: Bytes, path: Option<&Path>) -> Result<Content> {

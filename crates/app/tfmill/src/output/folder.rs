@@ -1,15 +1,22 @@
 //! Writes a SavedModel's folder beside its destination, and then swaps the two.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
 
 use super::{cannot_write, create_beside, write_through};
 use crate::Result;
 use crate::input::MODEL_FILES;
 
 /// A folder that is being filled.
-pub(crate) struct NewFolder(PathBuf);
+pub(crate) enum NewFolder {
+    Disk(PathBuf),
+    Memory(RefCell<BTreeMap<String, Bytes>>),
+}
 
 impl NewFolder {
     /// `name` must not leave the folder.
@@ -18,9 +25,19 @@ impl NewFolder {
         name: &str,
         mut content: impl FnMut(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> io::Result<()> {
-        let path = self.0.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&self.0))?;
-        write_through(File::create(path)?, &mut content)
+        match self {
+            Self::Disk(root) => {
+                let path = root.join(name);
+                fs::create_dir_all(path.parent().unwrap_or(root))?;
+                write_through(File::create(path)?, &mut content)
+            }
+            Self::Memory(files) => {
+                let mut bytes = Vec::new();
+                content(&mut bytes)?;
+                files.borrow_mut().insert(name.to_owned(), bytes.into());
+                Ok(())
+            }
+        }
     }
 }
 
@@ -36,12 +53,12 @@ fn replace(path: &Path, fill: &dyn Fn(&NewFolder) -> io::Result<()>) -> io::Resu
         check_replaceable(&target)?;
     }
     let (work, ()) = create_beside(&target, |path| fs::create_dir(path))?;
-    let (new, old) = (NewFolder(work.join("new")), work.join("old"));
-    let mut result = fill(&new);
+    let (new, old) = (work.join("new"), work.join("old"));
+    let mut result = fill(&NewFolder::Disk(new.clone()));
     if exists {
         result = result.and_then(|()| fs::rename(&target, &old));
     }
-    result = result.and_then(|()| fs::rename(&new.0, &target));
+    result = result.and_then(|()| fs::rename(&new, &target));
     // If the old folder cannot go back, it must not be deleted.
     if result.is_err() && old.exists() && fs::rename(&old, &target).is_err() {
         return Err(io::Error::other(format!("the old folder is now {}", old.display())));

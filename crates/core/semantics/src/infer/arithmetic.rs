@@ -54,3 +54,10 @@ fn as_matrices(shape: &[i64], transpose: bool) -> Result<(&[i64], i64, i64)> {
         _ => Err(Invalid("a matrix has fewer than two axes")),
     }
 }
+
+pub fn segments(facts: &dyn Facts) -> Result<PartialShape> {
+    let (Some(x), Some(ids)) = (facts.shape(0), facts.shape(1)) else { return Ok(None) };
+    require(ids.len() <= x.len(), "the ids have more axes than the data")?;
+    dims::merge_sizes(&x[..ids.len()], ids)?;
+    Ok(Some(dims::join(&[&[facts.size(2)?], &x[ids.len()..]])))
+}

@@ -6,6 +6,7 @@ mod arithmetic;
 mod generate;
 mod layout;
 mod pieces;
+mod sliding;
 
 pub use generate::range_length;
 use smallvec::{SmallVec, smallvec};
@@ -42,6 +43,19 @@ pub fn infer(prim: &Prim, facts: &dyn Facts) -> Result<Shapes> {
             let shapes: Vec<_> = (0..facts.count()).map(|i| facts.shape(i)).collect();
             equation.label(&shapes)?.map(|labelled| labelled.result_shape())
         }
+        Prim::Segments(_) => arithmetic::segments(facts)?,
+        Prim::Fourier { .. } => {
+            require(rank() != 0, "a scalar has no last axis")?;
+            facts.partial_shape(0)
+        }
+        Prim::Convolve { ref windows, outputs_first } => {
+            Some(sliding::convolve(facts, windows, outputs_first)?)
+        }
+        Prim::Pool { ref windows, .. } => Some(sliding::pool(facts, windows)?),
+        Prim::Patches(ref windows) => Some(sliding::patches(facts, windows)?),
+        Prim::Spread => sliding::spread(facts)?,
+        Prim::UpdateSlice => facts.partial_shape(0),
+        Prim::Unique { .. } => return Ok(smallvec![vector(UNKNOWN), vector(facts.length(0)?)]),
         Prim::Reshape => layout::reshape(facts)?,
         Prim::ExpandDims => layout::expand_dims(facts)?,
         Prim::Squeeze(ref axes) => layout::squeeze(facts, axes)?,
@@ -92,6 +106,8 @@ fn takes(prim: &Prim, count: usize) -> bool {
         Unpack { .. } | NonZero | Shape(_) | Size(_) | Rank | InvertPermutation => count == 1,
         Select | Clamp | SplitSizes { .. } | Slice | Range => count == 3,
         Band | LinSpace | Scatter { .. } | ScatterIntoZeros => count == 3,
+        Fourier { .. } | Pool { .. } | Patches(_) | Unique { .. } => count == 1,
+        Segments(_) | Spread | UpdateSlice => count == 3,
         StridedSlice(_) | OneHot { .. } => count == 4,
         _ => count == 2,
     }
