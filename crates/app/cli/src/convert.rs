@@ -31,14 +31,8 @@ const FORMATS: [(&str, Target); 5] = [
     ("mlir", Target::Mlir),
 ];
 
-const PLANNED_FLAGS: [&str; 6] = [
-    "quantize",
-    "calibration",
-    "keep-float",
-    "io-type",
-    "integer-only",
-    "devices",
-];
+const PLANNED_FLAGS: [&str; 6] =
+    ["quantize", "calibration", "keep-float", "io-type", "integer-only", "devices"];
 
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let (mut input, mut output, mut format) = (None, None, None);
@@ -48,7 +42,11 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     while let Some(argument) = parser.next()? {
         match argument {
             Short('h') | Long("help") => {
-                return exit::print(format_args!("{USAGE}  {}  {}", verify::SHARED_USAGE, selection::USAGE));
+                return exit::print(format_args!(
+                    "{USAGE}  {}  {}",
+                    verify::SHARED_USAGE,
+                    selection::USAGE
+                ));
             }
             Short('o') => output = Some(PathBuf::from(parser.value()?)),
             Long("to") => format = Some(parser.value()?.string()?),

@@ -82,8 +82,11 @@ fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
         "--version" | "-V" => exit::print(format_args!("tfmill {}\n", env!("CARGO_PKG_VERSION"))),
         "--help" | "-h" | "help" => exit::print(USAGE),
         other => {
-            let near = tfmill_rewrite::nearest(other, ["convert", "inspect", "run", "verify", "opt", "passes"])
-                .unwrap_or_default();
+            let near = tfmill_rewrite::nearest(
+                other,
+                ["convert", "inspect", "run", "verify", "opt", "passes"],
+            )
+            .unwrap_or_default();
             Err(Failure::usage(format_args!(
                 "unknown command {other:?}; did you mean '{near}'? See tfmill --help"
             )))

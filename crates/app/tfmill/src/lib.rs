@@ -28,9 +28,9 @@ pub use inspect::{Signature, Summary, TensorInfo, Weight, inspect};
 pub use model::{Format, Model};
 pub use run::{RunOptions, run};
 pub use selection::{Feed, Selection};
+pub use tfmill_model_tflite::Release;
 pub use tfmill_tensor::{DType, Tensor};
 pub use verify::{Check, Layer, Measure, Report, VerifyOptions, convert_verified, verify};
-pub use tfmill_model_tflite::Release;
 
 /// For the `tfmill` command only. Anything here may change in any release.
 #[doc(hidden)]

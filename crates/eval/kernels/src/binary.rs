@@ -56,8 +56,12 @@ pub fn binary(op: BinaryOp, x: &Tensor, y: &Tensor) -> Result<Tensor> {
         (DType::F32, BinaryOp::Sub) => pair.map_f32(|x, y| x - y),
         (DType::F32, BinaryOp::Mul) => pair.map_f32(|x, y| x * y),
         (DType::F32, BinaryOp::Div) => pair.map_f32(|x, y| x / y),
-        (DType::F32, BinaryOp::Max) => pair.map_f32(|x, y| if x <= y || y.is_nan() { y } else { x }),
-        (DType::F32, BinaryOp::Min) => pair.map_f32(|x, y| if y <= x || y.is_nan() { y } else { x }),
+        (DType::F32, BinaryOp::Max) => {
+            pair.map_f32(|x, y| if x <= y || y.is_nan() { y } else { x })
+        }
+        (DType::F32, BinaryOp::Min) => {
+            pair.map_f32(|x, y| if y <= x || y.is_nan() { y } else { x })
+        }
         (DType::F32, BinaryOp::SquaredDifference) => pair.map_f32(|x, y| (x - y) * (x - y)),
         (DType::F32, BinaryOp::Complex) => pair.map(DType::C64, &Complex64::new),
         (DType::F64, BinaryOp::Complex) => pair.map(DType::C128, &Complex64::new),

@@ -103,7 +103,9 @@ impl Converted {
                 let files = files.into_inner();
                 let input = Input::of_files(name, files.clone())?;
                 let write = move |folder: &NewFolder| {
-                    files.iter().try_for_each(|(name, x)| folder.write(name, |out| out.write_all(x)))
+                    files
+                        .iter()
+                        .try_for_each(|(name, x)| folder.write(name, |out| out.write_all(x)))
                 };
                 (Self::folder(write), input)
             }

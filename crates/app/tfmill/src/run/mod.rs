@@ -72,7 +72,8 @@ impl Model {
             let content = self.folder.read(&format!("assets/{}", name.unwrap_or(path)));
             content.map_err(|error| error.to_string())
         };
-        let interpreter = Interpreter::new(self.module, Rc::new(read_asset), options.max_iterations);
+        let interpreter =
+            Interpreter::new(self.module, Rc::new(read_asset), options.max_iterations);
         interpreter.map_err(|fault| self.explain(&fault))
     }
 

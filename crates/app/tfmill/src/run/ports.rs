@@ -38,7 +38,8 @@ impl Entry {
             let port = |(name, &ty): (&String, &Type)| Port { name: plain(name).to_owned(), ty };
             names.iter().zip(types).map(port).collect()
         };
-        let (inputs, outputs) = (ports(inputs, function.inputs()), ports(outputs, function.outputs()));
+        let (inputs, outputs) =
+            (ports(inputs, function.inputs()), ports(outputs, function.outputs()));
         Self { function, name, inputs, outputs }
     }
 
@@ -49,7 +50,8 @@ impl Entry {
 
     /// The arrays in the order of the inputs, with their types.
     pub fn arguments(&self, arrays: &Arrays) -> Result<Vec<Tensor>> {
-        let fitted = || self.inputs.iter().zip(self.arrange(arrays)?).map(|(to, x)| to.fit(x)).collect();
+        let fitted =
+            || self.inputs.iter().zip(self.arrange(arrays)?).map(|(to, x)| to.fit(x)).collect();
         Result::<_>::map_err(fitted(), |error| error.in_file(&arrays.file))
     }
 
@@ -62,7 +64,8 @@ impl Entry {
         if let Some((name, _)) = arrays.items.iter().find(|(name, _)| !is_input(name)) {
             bail!("there is no input `{name}`; {}", wanted());
         }
-        let find = |port: &Port| match arrays.items.iter().find(|item| plain(&item.0) == port.name) {
+        let find = |port: &Port| match arrays.items.iter().find(|item| plain(&item.0) == port.name)
+        {
             Some((_, array)) => Ok(array),
             None => bail!("there is no array `{}`; {}", port.name, wanted()),
         };
@@ -78,7 +81,9 @@ impl Port {
     /// Floats may have another width, and so may integers whose values fit.
     pub fn fit(&self, array: &Tensor) -> Result<Tensor> {
         let (from, name) = (array.dtype(), &self.name);
-        let Some(to) = self.dtype() else { bail!("the input `{name}` is a {}, not an array", self.ty) };
+        let Some(to) = self.dtype() else {
+            bail!("the input `{name}` is a {}, not an array", self.ty)
+        };
         let families = [DType::is_float, DType::is_integer, DType::is_complex];
         let is_related = from == to || families.iter().any(|family| family(from) && family(to));
         if !is_related || !shapes_compatible(self.ty.shape(), Some(array.shape())) {

@@ -8,7 +8,9 @@ use super::{Player, Report, VerifyOptions, compare, read_back};
 use crate::error::bail;
 use crate::input::Input;
 use crate::model::Purpose;
-use crate::{Converted, Error, Model, Options, Result, RunOptions, Selection, Target, convert_with};
+use crate::{
+    Converted, Error, Model, Options, Result, RunOptions, Selection, Target, convert_with,
+};
 
 const RESULT: &str = "the converted model";
 
@@ -32,7 +34,8 @@ pub fn convert_verified(
     if report.passed() {
         return Ok((converted, report));
     }
-    let search = Search { script, report: report.clone(), run: verification.run, state: Mutex::default() };
+    let search =
+        Search { script, report: report.clone(), run: verification.run, state: Mutex::default() };
     report.introduced_by = Some(search.blame(import()?, target, options));
     Err(Error::new(report.summary()).in_file(input.name()))
 }

@@ -77,7 +77,8 @@ impl Observer for Trace {
     fn computed(&mut self, result: Value, tensor: Option<&Tensor>, from: &[Origin]) -> usize {
         let is_fixed = |origin: &Origin| matches!(origin, Origin::Fresh | Origin::Step(FIXED));
         let is_shape = |op: Op| matches!(op.name(), "tf.Shape" | "tf.Size" | "tfl.shape");
-        let Some(op) = result.def().filter(|&op| !from.iter().all(is_fixed) && !is_shape(op)) else {
+        let Some(op) = result.def().filter(|&op| !from.iter().all(is_fixed) && !is_shape(op))
+        else {
             return FIXED;
         };
         self.is_cut_short |= self.steps.len() == MAX_STEPS || self.bytes > MAX_BYTES;
@@ -136,7 +137,13 @@ impl Trace {
         let distance = |step: &&Step| -> f64 {
             let is_text = |x: &Tensor| x.dtype() == tfmill_ir::DType::String;
             match step.tensor.as_ref().filter(|other| is_text(x) || is_text(other)) {
-                Some(other) => if other == x { 0.0 } else { f64::INFINITY },
+                Some(other) => {
+                    if other == x {
+                        0.0
+                    } else {
+                        f64::INFINITY
+                    }
+                }
                 None => step.sketch.iter().zip(sketch).map(|(a, b)| (a - b) * (a - b)).sum(),
             }
         };
@@ -161,7 +168,8 @@ impl Trace {
 fn first_difference(source: &Trace, converted: &Trace, end: usize, report: &Report) -> Layer {
     let errors = source.steps.iter().map(|step| converted.error_against(step, report.measure));
     let errors: Vec<Option<f64>> = errors.collect();
-    let is_reproduced = |step: usize| step != end && errors[step].is_some_and(|x| x <= report.limit);
+    let is_reproduced =
+        |step: usize| step != end && errors[step].is_some_and(|x| x <= report.limit);
     let (mut leads_to_end, mut is_cleared) = (vec![false; errors.len()], vec![false; errors.len()]);
     leads_to_end[end] = true;
     for (number, step) in source.steps.iter().enumerate().rev() {
@@ -191,7 +199,8 @@ fn first_difference(source: &Trace, converted: &Trace, end: usize, report: &Repo
 fn all_layers(source: &Trace, converted: &Trace, measure: Measure) -> Vec<Layer> {
     let pair = |step: &Step| {
         let found = step.tensor.as_ref()?;
-        let error = |twin: &Step| Some(twin.layer(Some(measure.error(twin.tensor.as_ref()?, found))));
+        let error =
+            |twin: &Step| Some(twin.layer(Some(measure.error(twin.tensor.as_ref()?, found))));
         let nearest = source.nearest(found, &step.sketch).and_then(error);
         let namesakes = source.candidates(found).filter(|twin| twin.name == step.name);
         let closest = |a: &Layer, b: &Layer| a.error.partial_cmp(&b.error).expect("never NaN");
@@ -200,10 +209,14 @@ fn all_layers(source: &Trace, converted: &Trace, measure: Measure) -> Vec<Layer>
     };
     let mut worst = BTreeMap::new();
     for (order, layer) in converted.steps.iter().filter_map(pair).enumerate() {
-        let (_, known) = worst.entry((layer.name.clone(), layer.op.clone())).or_insert((order, 0.0));
+        let (_, known) =
+            worst.entry((layer.name.clone(), layer.op.clone())).or_insert((order, 0.0));
         *known = layer.error.unwrap_or(0.0).max(*known);
     }
     let mut layers = Vec::from_iter(worst);
     layers.sort_by(|(_, a), (_, b)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    layers.into_iter().map(|((name, op), (_, error))| Layer { name, op, error: Some(error) }).collect()
+    layers
+        .into_iter()
+        .map(|((name, op), (_, error))| Layer { name, op, error: Some(error) })
+        .collect()
 }

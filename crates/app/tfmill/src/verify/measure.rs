@@ -43,7 +43,9 @@ fn precision(result: Value) -> Precision {
     match quant::is_quantized(result.ty()) {
         true if is_weight || is_lookup => Precision::IntegerWeights,
         true => Precision::Integer,
-        false if op.name().starts_with("tf.FakeQuant") || op.is(tfl::FakeQuant) => Precision::Integer,
+        false if op.name().starts_with("tf.FakeQuant") || op.is(tfl::FakeQuant) => {
+            Precision::Integer
+        }
         false if is_half && result.users().any(|user| user.is(tfl::Dequantize)) => {
             Precision::HalfWeights
         }
@@ -89,7 +91,9 @@ impl Measure {
             }
             (distance, size) = match self {
                 Self::Largest => (distance.max((found - wanted).abs()), size.max(wanted.abs())),
-                Self::Rms => (distance + (found - wanted) * (found - wanted), size + wanted * wanted),
+                Self::Rms => {
+                    (distance + (found - wanted) * (found - wanted), size + wanted * wanted)
+                }
             };
         }
         match self {

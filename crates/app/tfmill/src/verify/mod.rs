@@ -16,8 +16,8 @@ use std::path::Path;
 
 pub use conversion::convert_verified;
 pub use measure::Measure;
-pub use report::{Check, Layer, Report};
 use player::Player;
+pub use report::{Check, Layer, Report};
 use script::Script;
 
 use crate::error::{bail, list};
@@ -98,7 +98,11 @@ fn unchecked(cause: Error) -> Error {
 }
 
 /// The signatures of the source that can be compared.
-fn shared_entries(source: &Model, converted: &Model, notes: &mut Vec<String>) -> Result<Vec<Entry>> {
+fn shared_entries(
+    source: &Model,
+    converted: &Model,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Entry>> {
     let (theirs, mut entries) = (converted.entries(), source.entries());
     let is_kept = |entry: &Entry| theirs.iter().any(|other| other.name == entry.name);
     // A file without signatures has one function, called `main`.
@@ -114,7 +118,9 @@ fn shared_entries(source: &Model, converted: &Model, notes: &mut Vec<String>) ->
     match converted.format {
         _ if kept.is_empty() && entries.is_empty() => bail!("{} has no signature", source.name),
         _ if entries.is_empty() => {}
-        Format::GraphDef => notes.push(format!("a GraphDef holds one signature; not checked: {lost}")),
+        Format::GraphDef => {
+            notes.push(format!("a GraphDef holds one signature; not checked: {lost}"))
+        }
         _ => bail!("{} lacks the signatures {lost}; --signature checks others", converted.name),
     }
     Ok(kept)

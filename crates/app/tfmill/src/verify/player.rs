@@ -20,7 +20,11 @@ impl<'a> Player<'a> {
     }
 
     /// The outputs as real numbers, in the order of the call's. The inner error is a mismatch.
-    pub fn play(&mut self, call: &Call, observer: &mut dyn Observer) -> Result<Result<Vec<Tensor>>> {
+    pub fn play(
+        &mut self,
+        call: &Call,
+        observer: &mut dyn Observer,
+    ) -> Result<Result<Vec<Tensor>>> {
         let entry = counterpart(self.model, &call.signature)?;
         let argument = |index: usize, port: &Port| {
             let names = call.inputs.iter().map(|input| &*input.0);
@@ -36,7 +40,9 @@ impl<'a> Player<'a> {
         };
         let results = match self.interpreter.call(entry.function, &inputs, observer) {
             Ok(results) => results,
-            Err(fault) if fault.kind == FaultKind::Failed => return Ok(Err(self.model.explain(&fault))),
+            Err(fault) if fault.kind == FaultKind::Failed => {
+                return Ok(Err(self.model.explain(&fault)));
+            }
             Err(fault) => return Err(unchecked(self.model.explain(&fault))),
         };
         let result = |(index, (name, _)): (usize, &(String, Tensor))| {
@@ -50,7 +56,8 @@ impl<'a> Player<'a> {
     }
 
     pub fn check(&mut self, call: &Call, number: usize, report: &Report) -> Result<Vec<Check>> {
-        let shape = |(name, x): &(String, Tensor)| format!("{name}: {}", spell(x.dtype(), Some(x.shape())));
+        let shape =
+            |(name, x): &(String, Tensor)| format!("{name}: {}", spell(x.dtype(), Some(x.shape())));
         let blank = Check {
             call: number + 1,
             signature: call.signature.clone(),
@@ -99,7 +106,8 @@ pub fn position<'a>(
     index: usize,
     count: usize,
 ) -> Option<usize> {
-    let is_made_up = |name: &str| ["input", "output"].iter().any(|x| name == format!("{x}_{index}"));
+    let is_made_up =
+        |name: &str| ["input", "output"].iter().any(|x| name == format!("{x}_{index}"));
     let is_unnamed = is_made_up(wanted) || names.clone().nth(index).is_some_and(is_made_up);
     let goes_by_order = names.len() == count && (count == 1 || is_unnamed);
     names.position(|name| name == wanted).or(goes_by_order.then_some(index))

@@ -78,7 +78,9 @@ impl Report {
         let figures = format!("{measure} {error:.1e}, limit {limit:.1e}");
         let calls = self.checks.last().map_or(0, |check| check.call);
         let mut lines = vec![match self.checks.iter().find(|check| !self.admits(check)) {
-            None => format!("verified on {calls} call{}: {figures}", if calls == 1 { "" } else { "s" }),
+            None => {
+                format!("verified on {calls} call{}: {figures}", if calls == 1 { "" } else { "s" })
+            }
             Some(Check { call, signature, output, problem, .. }) => {
                 let what = match output.is_empty() {
                     true => "the converted model fails".to_owned(),
@@ -88,7 +90,8 @@ impl Report {
                 format!("mismatch in call {call}, of `{signature}`: {what}: {cause}{figures}")
             }
         }];
-        let layer = |Layer { name, op, .. }: &Layer| format!("first layer that differs: `{name}` ({op})");
+        let layer =
+            |Layer { name, op, .. }: &Layer| format!("first layer that differs: `{name}` ({op})");
         lines.extend(self.first_difference.iter().map(layer));
         lines.extend(self.introduced_by.iter().map(|step| format!("introduced by {step}")));
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));

@@ -56,7 +56,8 @@ impl Script {
         {
             (1..ROUNDS_WITH_STATE).try_for_each(|_| recorder.call_with(entries, only))?;
         }
-        let is_called = |entry: &&Entry| recorder.calls.iter().any(|call| call.signature == entry.name);
+        let is_called =
+            |entry: &&Entry| recorder.calls.iter().any(|call| call.signature == entry.name);
         let seeder = |entry| Seeder::new(entry, converted, &recorder.interpreter);
         let seeders = entries.iter().filter(|entry| !is_called(entry)).map(seeder);
         let mut seeders: Vec<Seeder> = seeders.collect::<Result<_>>().map_err(unchecked)?;
@@ -72,7 +73,8 @@ impl Script {
 }
 
 fn keeps_state(op: Op) -> bool {
-    op.is(tfl::ReadVariable) || (0..op.operand_count()).any(|index| tfl::is_state_operand(op, index))
+    op.is(tfl::ReadVariable)
+        || (0..op.operand_count()).any(|index| tfl::is_state_operand(op, index))
 }
 
 /// An output with nothing but NaNs and infinities, or with no elements, would agree too easily.
@@ -116,7 +118,8 @@ impl Recorder<'_> {
             }
         }
         let Some((attempt, interpreter, inputs, outputs)) = chosen else {
-            let cause = first_fault.map_or("the outputs are empty or NaN".into(), |x| x.to_string());
+            let cause =
+                first_fault.map_or("the outputs are empty or NaN".into(), |x| x.to_string());
             let advice = "no seeded inputs suit the source; give some with --inputs";
             return Err(unchecked(Error::new(format!("{advice}\n{cause}"))));
         };
@@ -127,7 +130,8 @@ impl Recorder<'_> {
 
     fn keep(&mut self, entry: &Entry, inputs: &[Tensor], outputs: &[Tensor]) -> Result {
         let real = |ports: &[Port], values: &[Tensor]| {
-            let named = |(port, x): (&Port, _)| dequantize(x, port.ty).map(|x| (port.name.clone(), x));
+            let named =
+                |(port, x): (&Port, _)| dequantize(x, port.ty).map(|x| (port.name.clone(), x));
             let real: Result<_, _> = ports.iter().zip(values).map(named).collect();
             real.map_err(|fault| self.source.explain(&fault))
         };

@@ -75,7 +75,8 @@ impl Seeder {
             let twin = twin.map(|index| other.function.body().argument(index));
             let own = port.ty.shape();
             let merged = tfmill_semantics::dims::merge(own, twin.and_then(|x| x.ty().shape()));
-            let Some(shape) = merged.ok().flatten().map(|x| x.to_vec()).or(own.map(Vec::from)) else {
+            let Some(shape) = merged.ok().flatten().map(|x| x.to_vec()).or(own.map(Vec::from))
+            else {
                 let name = &port.name;
                 bail!("`{name}` has no known rank; give its shape with --input, or use --inputs");
             };
@@ -83,7 +84,8 @@ impl Seeder {
             ranges.push(range_of(port.ty).or(twin.and_then(accepted_range)));
         }
         let (rows, words) = (vec![None; shapes.len()], interpreter.vocabulary(200));
-        let mut seeder = Self { entry: entry.clone(), shapes, ranges, rows, words, used: Vec::new() };
+        let mut seeder =
+            Self { entry: entry.clone(), shapes, ranges, rows, words, used: Vec::new() };
         if entry.inputs.iter().any(|port| port.dtype().is_some_and(DType::is_integer)) {
             seeder.find_tables(interpreter)?;
         }
@@ -125,7 +127,9 @@ impl Seeder {
         // A lone axis may be time rather than a batch.
         let lone = SIZES.map(|sizes| [sizes[1]; 3]);
         let new = Vec::from_iter(SIZES.into_iter().chain(lone).filter(is_new));
-        let old = Vec::from_iter(self.used.iter().rev().skip(self.used.len().min(2) / 2).map(|x| x.sizes));
+        let old = Vec::from_iter(
+            self.used.iter().rev().skip(self.used.len().min(2) / 2).map(|x| x.sizes),
+        );
         let sizes = if round < 2 { [new, old] } else { [old, new] }.concat();
         let kinds = [Values::Wide, Values::Mild, Values::Ones, Values::Zeros];
         let with_each_size = |values| sizes.iter().map(move |&sizes| Attempt { sizes, values });
@@ -144,7 +148,8 @@ impl Seeder {
             return Some(format!("`{name}` ran at only one size"));
         }
         let is_constant = |used: &Attempt| matches!(used.values, Values::Ones | Values::Zeros);
-        let note = || format!("`{name}` ran only with constant integers; --inputs would check more");
+        let note =
+            || format!("`{name}` ran only with constant integers; --inputs would check more");
         self.used.iter().all(is_constant).then(note)
     }
 
@@ -156,7 +161,13 @@ impl Seeder {
         self.shapes_at(attempt.sizes).into_iter().enumerate().map(input).collect()
     }
 
-    fn draw_input(&self, index: usize, shape: &[i64], kind: Values, dice: &mut Dice) -> Result<Tensor> {
+    fn draw_input(
+        &self,
+        index: usize,
+        shape: &[i64],
+        kind: Values,
+        dice: &mut Dice,
+    ) -> Result<Tensor> {
         let Port { name, ty } = &self.entry.inputs[index];
         let Some(dtype) = self.entry.inputs[index].dtype() else {
             bail!("the input `{name}` is a {ty}, not an array");
@@ -175,11 +186,14 @@ impl Seeder {
         let is_quantized = Uniform::of(*ty).is_some();
         if dtype.is_float() || is_quantized {
             let real = each.map(|_| match (self.ranges[index], kind) {
-                (Some((low, high)), _) => low + (high - low) * (0.5 + dice.normal() / 6.0).clamp(0.0, 1.0),
+                (Some((low, high)), _) => {
+                    low + (high - low) * (0.5 + dice.normal() / 6.0).clamp(0.0, 1.0)
+                }
                 (None, Values::Wide) => dice.normal(),
                 (None, _) => 0.1 + 0.8 * dice.uniform(),
             });
-            let real = Tensor::from_floats(if is_quantized { DType::F32 } else { dtype }, shape, real);
+            let real =
+                Tensor::from_floats(if is_quantized { DType::F32 } else { dtype }, shape, real);
             return quantize(&real, *ty).map_err(|fault| Error::new(fault.message));
         }
         let (low, high) = match (kind, self.rows[index]) {
@@ -200,7 +214,9 @@ impl Seeder {
         if !self.words.is_empty() && dice.below(4) > 0 {
             return self.words[dice.below(self.words.len() as i64) as usize].clone();
         }
-        Vec::from_iter((0..=dice.below(12)).map(|_| format!("w{}", dice.below(50)))).join(" ").into()
+        Vec::from_iter((0..=dice.below(12)).map(|_| format!("w{}", dice.below(50))))
+            .join(" ")
+            .into()
     }
 }
 
@@ -236,9 +252,12 @@ impl Tables {
 impl Observer for Tables {
     fn computed(&mut self, result: Value, tensor: Option<&Tensor>, from: &[Origin]) -> usize {
         let name = result.def().map_or("", Op::name).to_lowercase();
-        let is_new = ["shape", "size", "gather"].iter().any(|x| name.contains(x) && !name.contains("reshape"));
+        let is_new = ["shape", "size", "gather"]
+            .iter()
+            .any(|x| name.contains(x) && !name.contains("reshape"));
         let holds_integers = !is_new && tensor.is_none_or(|x| x.dtype().is_integer());
-        let input = from.iter().find_map(|&origin| self.input_of(origin)).filter(|_| holds_integers);
+        let input =
+            from.iter().find_map(|&origin| self.input_of(origin)).filter(|_| holds_integers);
         self.sources.extend(input);
         if input.is_some() { self.sources.len() - 1 } else { usize::MAX }
     }

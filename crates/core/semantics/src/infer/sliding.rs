@@ -31,7 +31,10 @@ pub fn convolve(facts: &dyn Facts, windows: &[Window], outputs_first: bool) -> R
     let (channels, inputs, outputs) = (shape[last], filter[last - 1], filter[last]);
     if ![channels, inputs, outputs].contains(&UNKNOWN) {
         let fits = inputs > 0 && channels > 0 && channels % inputs == 0;
-        require(fits && outputs % (channels / inputs) == 0, "the filter does not fit the channels")?;
+        require(
+            fits && outputs % (channels / inputs) == 0,
+            "the filter does not fit the channels",
+        )?;
     }
     shape[last] = outputs;
     Ok(shape)

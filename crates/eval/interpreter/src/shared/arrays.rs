@@ -44,7 +44,8 @@ pub fn reverse_sequence(op: Op, x: &Tensor, lengths: &Tensor) -> Result<Tensor> 
 pub fn set_diagonal(x: &Tensor, diagonal: &Tensor) -> Result<Tensor> {
     let (rows, columns) = (x.size(-2)?, x.size(-1)?);
     let numbers = |size| count(size).map(|_| Tensor::vector(&Vec::from_iter(0..size)));
-    let mask = numbers(rows)?.reshape(&[rows, 1])?.compared(CompareOp::Equal, &numbers(columns)?)?;
+    let mask =
+        numbers(rows)?.reshape(&[rows, 1])?.compared(CompareOp::Equal, &numbers(columns)?)?;
     let row = diagonal.fitted(-1, columns)?;
     let row = apply(Prim::ExpandDims, [&row, &Tensor::scalar(-2)])?;
     apply(Prim::Select, [&mask, &row, x])

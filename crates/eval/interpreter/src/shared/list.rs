@@ -24,7 +24,8 @@ impl List {
     fn position(&self, index: i64) -> Result<usize> {
         let length = self.items.len();
         let position = usize::try_from(index).ok().filter(|&position| position < length);
-        position.ok_or_else(|| Fault::new(format!("index {index} is out of range for {length} items")))
+        position
+            .ok_or_else(|| Fault::new(format!("index {index} is out of range for {length} items")))
     }
 
     pub fn set(&mut self, index: i64, item: Tensor) -> Result<()> {

@@ -124,7 +124,10 @@ fn bincount(x: &Tensor, bins: &Tensor, weights: &Tensor) -> Result<Tensor> {
         true => filled(weights.dtype(), x.shape(), 1.0)?,
         false => weights.clone(),
     };
-    apply(Prim::Segments(Reducer::Sum), [&weights, &Tensor::from_ints(DType::I64, x.shape(), ids), bins])
+    apply(
+        Prim::Segments(Reducer::Sum),
+        [&weights, &Tensor::from_ints(DType::I64, x.shape(), ids), bins],
+    )
 }
 
 fn suppress(op: Op, x: &[Tensor]) -> Result<Option<Tensors>> {
@@ -135,5 +138,9 @@ fn suppress(op: Op, x: &[Tensor]) -> Result<Option<Tensors>> {
         kept = kept.fitted(0, suppression.limit)?;
         scores = scores.fitted(0, suppression.limit)?;
     }
-    if op.is(tf::NonMaxSuppressionV5) { several([kept, scores, count]) } else { several([kept, count]) }
+    if op.is(tf::NonMaxSuppressionV5) {
+        several([kept, scores, count])
+    } else {
+        several([kept, count])
+    }
 }

@@ -18,7 +18,8 @@ pub fn execute(machine: &mut Machine<'_>, op: Op, x: &mut Data) -> Result<Option
             machine.call_symbol(function(sym!("f")), take(x))?
         }
         tf::If => {
-            let name = if is_true(&x.remove(0))? { sym!("then_branch") } else { sym!("else_branch") };
+            let name =
+                if is_true(&x.remove(0))? { sym!("then_branch") } else { sym!("else_branch") };
             machine.call_symbol(function(name), take(x))?
         }
         tf::Case => {

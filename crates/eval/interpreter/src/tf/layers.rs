@@ -37,14 +37,18 @@ pub fn compute(op: Op, x: &[Tensor]) -> Result<Option<Tensors>> {
         tf::FusedBatchNorm | tf::FusedBatchNormV2 | tf::FusedBatchNormV3 => {
             return layer.batch_norm(x);
         }
-        tf::LRN => images::local_response(op, &x[0], op.int_attr(sym!("depth_radius")).unwrap_or(5))?,
+        tf::LRN => {
+            images::local_response(op, &x[0], op.int_attr(sym!("depth_radius")).unwrap_or(5))?
+        }
         tf::ResizeBilinear => images::resize(op, &x[0], &x[1], true)?,
         tf::ResizeNearestNeighbor => images::resize(op, &x[0], &x[1], false)?,
         tf::SpaceToBatchND => images::space_to_batch(&x[0], &x[1].ints()?, &x[2].ints()?)?,
         tf::BatchToSpaceND => images::batch_to_space(&x[0], &x[1].ints()?, &x[2].ints()?)?,
         tf::SpaceToDepth => layer.on(&x[0], |image| images::space_to_depth(op, image))?,
         tf::DepthToSpace => layer.on(&x[0], |image| images::depth_to_space(op, image))?,
-        tf::FakeQuantWithMinMaxVars | tf::FakeQuantWithMinMaxVarsPerChannel => fake([&x[1], &x[2]])?,
+        tf::FakeQuantWithMinMaxVars | tf::FakeQuantWithMinMaxVarsPerChannel => {
+            fake([&x[1], &x[2]])?
+        }
         tf::FakeQuantWithMinMaxArgs => {
             let bound = |name, default| x[0].number(op.float_attr(name).unwrap_or(default));
             fake([&bound(sym!("min"), -6.0)?, &bound(sym!("max"), 6.0)?])?

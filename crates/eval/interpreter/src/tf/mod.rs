@@ -34,7 +34,9 @@ pub fn execute(machine: &mut Machine<'_>, op: Op, mut operands: Data) -> Result<
             return one(random::sample(machine.state, is_normal, shape, result_dtype(op, 0)?)?);
         }
         tf::WriteFile | tf::ReadFile | tf::SaveV2 | tf::RestoreV2 | tf::MatchingFiles => {
-            return Err("tfmill does not let a model write files, or read any but its assets".into());
+            return Err(
+                "tfmill does not let a model write files, or read any but its assets".into()
+            );
         }
         _ => {}
     }

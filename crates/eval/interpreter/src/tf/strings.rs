@@ -11,7 +11,8 @@ use crate::math::{Math, count, strings};
 use crate::{Fault, Result};
 
 pub fn compute(op: Op, x: &[Tensor]) -> Result<Option<Tensors>> {
-    let each = |change: &dyn Fn(&[u8]) -> Vec<u8>| strings(x[0].shape(), x[0].elements().map(change));
+    let each =
+        |change: &dyn Fn(&[u8]) -> Vec<u8>| strings(x[0].shape(), x[0].elements().map(change));
     let numbers = |dtype, measure: &dyn Fn(&[u8]) -> i64| {
         Tensor::from_ints(dtype, x[0].shape(), x[0].elements().map(measure))
     };

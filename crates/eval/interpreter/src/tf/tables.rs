@@ -20,7 +20,10 @@ pub fn execute(machine: &mut Machine<'_>, op: Op, x: &mut Data) -> Result<Option
     let state = &mut *machine.state;
     let dtype = |name| op.type_attr(name).and_then(storage_of).ok_or("the table has no type");
     match op.kind() {
-        tf::HashTableV2 | tf::HashTable | tf::MutableHashTableV2 | tf::MutableHashTableOfTensorsV2 => {
+        tf::HashTableV2
+        | tf::HashTable
+        | tf::MutableHashTableV2
+        | tf::MutableHashTableOfTensorsV2 => {
             let table = Table::new([dtype(sym!("key_dtype"))?, dtype(sym!("value_dtype"))?]);
             let handle = state.handle(ResourceName::of(op), || Resource::Table(Rc::new(table)));
             return Ok(Some(vec![handle]));
@@ -37,7 +40,9 @@ pub fn execute(machine: &mut Machine<'_>, op: Op, x: &mut Data) -> Result<Option
             *table = Table::new(table.dtypes);
             table.insert(x[1].tensor()?, x[2].tensor()?)?;
         }
-        tf::LookupTableInsertV2 => state.table_mut(&x[0])?.insert(x[1].tensor()?, x[2].tensor()?)?,
+        tf::LookupTableInsertV2 => {
+            state.table_mut(&x[0])?.insert(x[1].tensor()?, x[2].tensor()?)?
+        }
         tf::LookupTableRemoveV2 => state.table_mut(&x[0])?.remove(x[1].tensor()?),
         tf::InitializeTableFromTextFileV2 | tf::InitializeTableFromTextFile => {
             fill_from_file(machine, op, x)?;

@@ -5,11 +5,11 @@ use tfmill_ir::{Attr, Op, Tensor, sym};
 use tfmill_semantics::{Prim, UnaryOp, dims};
 
 use super::result_dtype;
+use crate::Result;
 use crate::datum::{Data, Datum};
 use crate::machine::Machine;
 use crate::math::{Math, apply, flag, strings};
 use crate::state::{Resource, ResourceName, State};
-use crate::Result;
 
 /// The argument that stands for a global variable, or for an asset.
 pub fn bind(state: &mut State, bound: Op) -> Result<Datum> {

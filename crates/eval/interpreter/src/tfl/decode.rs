@@ -11,8 +11,8 @@ use crate::{Fault, Result, storage_of};
 
 /// The primitive, and its operands.
 pub fn decode(op: Op, x: &[Tensor]) -> Result<(Prim, Vec<Tensor>)> {
-    let prim = (elementwise(op.kind()).or_else(|| with_attributes(op)))
-        .ok_or_else(Fault::unknown_op)?;
+    let prim =
+        (elementwise(op.kind()).or_else(|| with_attributes(op))).ok_or_else(Fault::unknown_op)?;
     let mut operands = x.to_vec();
     let axis = || Tensor::scalar(op.int_attr(sym!("axis")).unwrap_or(0));
     match (op.kind(), &prim) {
@@ -109,7 +109,9 @@ fn with_attributes(op: Op) -> Option<Prim> {
         tfl::ReduceProd => reduce(Reducer::Product),
         tfl::ReduceMin | tfl::ReduceAll => reduce(Reducer::Min),
         tfl::ReduceMax | tfl::ReduceAny => reduce(Reducer::Max),
-        tfl::ArgMax | tfl::ArgMin => Prim::ArgReduce { largest: op.is(tfl::ArgMax), index: dtype(0)? },
+        tfl::ArgMax | tfl::ArgMin => {
+            Prim::ArgReduce { largest: op.is(tfl::ArgMax), index: dtype(0)? }
+        }
         tfl::Cumsum => Prim::Scan {
             reducer: Reducer::Sum,
             exclusive: op.flag(sym!("exclusive")),
@@ -147,7 +149,9 @@ fn with_attributes(op: Op) -> Option<Prim> {
         tfl::Slice => Prim::Slice,
         tfl::Split => Prim::Split { count },
         tfl::SplitV => Prim::SplitSizes { count },
-        tfl::Squeeze => Prim::Squeeze(op.ints_attr(sym!("squeeze_dims")).unwrap_or_default().into()),
+        tfl::Squeeze => {
+            Prim::Squeeze(op.ints_attr(sym!("squeeze_dims")).unwrap_or_default().into())
+        }
         tfl::StridedSlice => Prim::StridedSlice(slice_masks(op)),
         tfl::Tile => Prim::Tile,
         tfl::TopKV2 => Prim::TopK { index: dtype(1)? },

@@ -18,7 +18,9 @@ pub fn compute(op: Op, x: &[Tensor]) -> Result<Option<Tensors>> {
     let result = match op.kind() {
         tfl::Relu0To1 => x[0].clamped(0.0, 1.0)?,
         tfl::Relu1 => x[0].clamped(-1.0, 1.0)?,
-        tfl::HardSwish => x[0].shifted(3.0)?.map(UnaryOp::Relu6)?.times(&x[0])?.scaled(1.0 / 6.0)?,
+        tfl::HardSwish => {
+            x[0].shifted(3.0)?.map(UnaryOp::Relu6)?.times(&x[0])?.scaled(1.0 / 6.0)?
+        }
         tfl::Gelu => gelu(&x[0], op.flag(sym!("approximate")))?,
         tfl::PRelu => {
             let is_positive = x[0].compared(CompareOp::GreaterEqual, &x[0].number(0.0)?)?;
@@ -27,7 +29,8 @@ pub fn compute(op: Op, x: &[Tensor]) -> Result<Option<Tensors>> {
         tfl::Softmax => apply(Prim::Softmax { log: false }, [&x[0].scaled(float(sym!("beta"))?)?])?,
         tfl::L2Normalization => {
             const LEAST_NORM: f64 = 1e-6;
-            let norm = x[0].map(UnaryOp::Square)?.reduced(Reducer::Sum, &[-1])?.map(UnaryOp::Sqrt)?;
+            let norm =
+                x[0].map(UnaryOp::Square)?.reduced(Reducer::Sum, &[-1])?.map(UnaryOp::Sqrt)?;
             x[0].over(&norm.clamped(LEAST_NORM, f64::INFINITY)?)?
         }
         tfl::FakeQuant => {

@@ -11,7 +11,8 @@ use crate::{Fault, Result};
 
 /// The operands that are the input and the bias. The weights are always the second.
 pub fn input_and_bias(op: Op) -> Option<(usize, Option<usize>)> {
-    let given = |index: usize| op.operands().get(index).filter(|x| !x.ty().is_none()).map(|_| index);
+    let given =
+        |index: usize| op.operands().get(index).filter(|x| !x.ty().is_none()).map(|_| index);
     match op.kind() {
         tfl::Conv2D | tfl::DepthwiseConv2D | tfl::Conv3D => Some((0, given(2))),
         tfl::FullyConnected | tfl::BatchMatMul => Some((0, given(2))),

@@ -62,7 +62,9 @@ pub fn execute(machine: &mut Machine<'_>, op: Op, x: Data) -> Result<Data> {
             one(recurrent::run(state, op, &tensors(&x)?)?)
         }
 
-        tfl::Custom => Err(Fault::unsupported(format!("the custom op {}", text(sym!("custom_code"))))),
+        tfl::Custom => {
+            Err(Fault::unsupported(format!("the custom op {}", text(sym!("custom_code")))))
+        }
         tfl::Opaque => Err(Fault::unsupported(format!("this form of {}", text(sym!("builtin"))))),
         _ if op.operands().chain(op.results()).any(|value| quant::is_quantized(value.ty())) => {
             all(quantized::compute(op, &tensors(&x)?)?)

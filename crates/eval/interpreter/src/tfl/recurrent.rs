@@ -42,7 +42,8 @@ pub fn run(state: &mut State, op: Op, x: &[Tensor]) -> Result<Tensor> {
 
     let places = op.operands().enumerate().filter(|&(index, _)| tfl::is_state_operand(op, index));
     let places: Vec<_> = places.collect();
-    let stored = |&(index, value): &(usize, _)| state.cells.get(&value).unwrap_or(&x[index]).clone();
+    let stored =
+        |&(index, value): &(usize, _)| state.cells.get(&value).unwrap_or(&x[index]).clone();
     let mut cells: Vec<Tensor> = places.iter().map(stored).collect();
     let result = if op.is(tfl::LSTM) {
         layer.step(&x[0], &mut cells)?
@@ -85,12 +86,19 @@ impl Layer {
         if let Some(weights) = self.optional(PROJECTION) {
             let product = dense(output, weights)?;
             let bias = self.optional(PROJECTION + 1);
-            *output = self.clipped(bias.map_or(Ok(product.clone()), |x| product.plus(x))?, "proj_clip")?;
+            *output =
+                self.clipped(bias.map_or(Ok(product.clone()), |x| product.plus(x))?, "proj_clip")?;
         }
         Ok(output.clone())
     }
 
-    fn gate_sum(&self, gate: Gate, input: &Tensor, output: &Tensor, memory: &Tensor) -> Result<Tensor> {
+    fn gate_sum(
+        &self,
+        gate: Gate,
+        input: &Tensor,
+        output: &Tensor,
+        memory: &Tensor,
+    ) -> Result<Tensor> {
         let weights = |first: usize| self.operand(first + gate as usize);
         let mut sum = dense(input, weights(INPUT_WEIGHTS)?)?;
         sum = sum.plus(&dense(output, weights(RECURRENT_WEIGHTS)?)?)?;

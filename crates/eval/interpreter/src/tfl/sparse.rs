@@ -30,7 +30,8 @@ fn positions(layout: Attr, shape: &[i64], count: usize) -> Option<Vec<i64>> {
     let order = layout.get(sym!("traversal_order"))?.as_ints()?;
     let blocked = layout.get(sym!("block_map")).and_then(Attr::as_ints).unwrap_or_default();
     let levels = layout.get(sym!("dim_metadata"))?.as_array()?.iter();
-    let levels: Vec<_> = levels.map(|&x| attrs::as_record(&attrs::DIMENSION, x)).collect::<Option<_>>()?;
+    let levels: Vec<_> =
+        levels.map(|&x| attrs::as_record(&attrs::DIMENSION, x)).collect::<Option<_>>()?;
     let size = |level: usize| levels.get(level)?.get(sym!("dense_size"))?.as_int();
 
     let mut strides = Vec::from_iter(row_major_strides(shape).iter().map(|&stride| stride as i64));
@@ -55,7 +56,9 @@ fn positions(layout: Attr, shape: &[i64], count: usize) -> Option<Vec<i64>> {
                     listed.get(first as usize..end as usize)?.to_vec()
                 }
             };
-            next.extend(indices.iter().map(|index| index.saturating_mul(stride).saturating_add(start)));
+            next.extend(
+                indices.iter().map(|index| index.saturating_mul(stride).saturating_add(start)),
+            );
             (next.len() as i64 <= MAX_LEVEL).then_some(())?;
         }
         positions = next;

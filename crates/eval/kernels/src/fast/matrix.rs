@@ -31,9 +31,8 @@ impl<'a> Matrix<'a> {
     /// Whether it has elements, and all lie inside the slice.
     fn is_in_bounds(self) -> bool {
         let reach = |count: usize, step| count.checked_sub(1)?.checked_mul(step);
-        let last = || {
-            reach(self.rows, self.row_step)?.checked_add(reach(self.columns, self.column_step)?)
-        };
+        let last =
+            || reach(self.rows, self.row_step)?.checked_add(reach(self.columns, self.column_step)?);
         last().is_some_and(|last| last < self.values.len())
     }
 }

@@ -43,7 +43,8 @@ fn in_half(prim: &Prim, operands: &[Tensor]) -> Result<Option<Tensor>> {
 fn in_single(prim: &Prim, operands: &[Tensor]) -> Result<Option<Tensor>> {
     let facts: &dyn Facts = &operands;
     let shape = || infer(prim, facts)?.remove(0).ok_or(BAD_SHAPE);
-    let is_single = |x: &Tensor| x.dtype() == DType::F32 && storable(x.shape()).is_ok_and(|n| n > 0);
+    let is_single =
+        |x: &Tensor| x.dtype() == DType::F32 && storable(x.shape()).is_ok_and(|n| n > 0);
     Ok(match (prim, operands) {
         (Prim::MatMul { transpose_lhs, transpose_rhs }, [x, y]) if is_single(y) => {
             Some(products::matmul([x, y], [*transpose_lhs, *transpose_rhs], &shape()?)?)

@@ -75,8 +75,9 @@ fn by_patches(slider: &Slider, x: &[f32], filter: Matrix<'_>, first: usize, out:
             patches.clear();
             for stop in first..first + stops {
                 slider.for_each_tap(stop, &mut |pixel| match pixel {
-                    Some(pixel) => patches
-                        .extend_from_slice(&x[pixel * slider.channels + group * inputs..][..inputs]),
+                    Some(pixel) => patches.extend_from_slice(
+                        &x[pixel * slider.channels + group * inputs..][..inputs],
+                    ),
                     None => patches.resize(patches.len() + inputs, 0.0),
                 });
             }
