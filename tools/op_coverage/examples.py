@@ -1,6 +1,6 @@
 """An example of each op that inference graphs use: its operands, in order, and its attributes.
 
-An operand is a constant or an `Input`. Inputs take the element type under test, unless they name one.
+An operand is a constant or an `Input`, which by default has the element type under test.
 """
 
 from dataclasses import dataclass, field
@@ -139,7 +139,9 @@ for shape in [(2, 3, 4), HIGH]:
     add("SplitV", x(*shape), long(1, -1), 1, num_split=2)
     add("Slice", x(*shape), long(*[1] * rank), long(*[-1] * rank))
     add("StridedSlice", x(*shape), long(*[1] * rank), long(*[0] * rank), long(*[-1] * rank))
-    add("StridedSlice", x(*shape), [0, 0, 1], [0, 0, 2], [1, 1, 1], ellipsis_mask=1, new_axis_mask=2)
+    add(
+        "StridedSlice", x(*shape), [0, 0, 1], [0, 0, 2], [1, 1, 1], ellipsis_mask=1, new_axis_mask=2
+    )
     add("Tile", x(*shape), long(*[1, 2, 2, 1, 2, 1, 2][:rank]))
     add("ReverseV2", x(*shape), long(0, 2))
     add("Roll", x(*shape), [1], [1])

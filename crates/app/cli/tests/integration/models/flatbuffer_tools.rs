@@ -1,8 +1,14 @@
 //! The binary under the names `flatbuffer_translate` and `flatbuffer_to_string`.
 
-use super::{Scratch, assert_contains, trials};
+use super::{DENSE, Scratch, assert_contains, failure, output, trials};
 
-trials![a_module_goes_to_a_file_and_back, other_inputs_are_refused];
+trials![
+    a_module_goes_to_a_file_and_back,
+    other_inputs_are_refused,
+    control_edges_and_blobs_survive,
+    unknown_ops_become_custom_ones_on_request,
+    a_labelled_lstm_is_fused_on_request
+];
 
 const TWICE: &str = r#"
 func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {
@@ -39,4 +45,46 @@ fn other_inputs_are_refused() {
         scratch.run_as("flatbuffer_to_string", "", &scratch.write("a.mlir", TWICE));
     assert_eq!(code, Some(1));
     assert_contains(&message, &["a.mlir", "not a .tflite file"]);
+}
+
+const ORDERED: &str = r#"
+func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {
+  %k = "tfl.pseudo_const"() {value = dense_resource<pair> : tensor<2xi32>} : () -> tensor<2xi32>
+  %0, %first = tfl.control_node controls "tfl.abs"(%x) : (tensor<2xi32>) -> tensor<2xi32>
+  %1, %second = tfl.control_node(%first) controls "tfl.neg"(%k) : (tensor<2xi32>) -> tensor<2xi32>
+  return %1 : tensor<2xi32>
+}
+{-# dialect_resources: { builtin: { pair: "0x040000000500000006000000" } } #-}"#;
+
+fn control_edges_and_blobs_survive() {
+    let scratch = Scratch::new("flatbuffer-edges");
+    let (source, file) = (scratch.write("a.mlir", ORDERED), scratch.path("a.tflite"));
+    let flags = format!("-mlir-to-tflite-flatbuffer -o {file}");
+    assert_eq!(scratch.run_as("flatbuffer_translate", &flags, &source), (Some(0), String::new()));
+    let (_, text) = scratch.run_as("flatbuffer_translate", "-tflite-flatbuffer-to-mlir", &file);
+    assert_contains(&text, &["dense<[5, 6]>", "tfl.control_node(%control) controls \"tfl.neg\""]);
+}
+
+const UNKNOWN: &str = r#"
+node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+node { name: "y" op: "Blur" input: "x" attr { key: "r" value { i: 3 } } }"#;
+
+fn unknown_ops_become_custom_ones_on_request() {
+    let scratch = Scratch::new("custom-ops");
+    let (source, file) = (scratch.write("a.pbtxt", UNKNOWN), scratch.path("a.tflite"));
+    assert_contains(&failure(1, &["convert", &source, "-o", &file]), &["Blur"]);
+    output(&["convert", &source, "--allow-custom", "-o", &file]);
+    let (_, listing) = scratch.run_as("flatbuffer_to_string", "", &file);
+    let map_of_r_to_3 = "custom_options: [ 114, 0, 1, 3, 1, 1, 1, 3, 4, 2, 36, 1 ]";
+    assert_contains(&listing, &["custom_code: \"Blur\"", map_of_r_to_3]);
+}
+
+fn a_labelled_lstm_is_fused_on_request() {
+    let scratch = Scratch::new("fused-lstm");
+    let file = scratch.path("a.tflite");
+    output(&["convert", "tests/models/labelled_lstm.mlir", "--fused-lstm", "-o", &file]);
+    let (_, listing) = scratch.run_as("flatbuffer_to_string", "", &file);
+    assert_eq!(listing.matches("is_variable: true").count(), 2);
+    assert!(listing.contains("UNIDIRECTIONAL_SEQUENCE_LSTM") && !listing.contains("cell_clip"));
+    assert_contains(&failure(1, &["convert", DENSE, "--fused-lstm", "-o", &file]), &["no layer"]);
 }
