@@ -131,7 +131,7 @@ fn outline_islands(
     module: Op,
     name: Name,
 ) -> Function {
-    let (loc, inside) = (members[0].loc(), members.iter().copied().collect::<HashSet<Op>>());
+    let (loc, inside) = (call.loc, members.iter().copied().collect::<HashSet<Op>>());
     let is_inside = |op: Op| op.ancestors().take(2).any(|op| inside.contains(&op));
     let all_outputs = members.iter().flat_map(|&island| outputs(island));
     let escaping: Vec<Value> = all_outputs.filter(|value| !value.users().all(is_inside)).collect();

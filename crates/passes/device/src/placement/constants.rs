@@ -2,7 +2,6 @@
 
 use tfmill_dialect_tensorflow::{device, tf};
 use tfmill_ir::{Attr, HashMap, Mapping, Op, Result, Use, Value};
-use tfmill_rewrite::outlining::sink_constants;
 use tfmill_rewrite::{Pass, PassContext};
 
 use crate::attrs;
@@ -43,9 +42,10 @@ fn assign(cx: &mut PassContext<'_>, module: Op) -> Result {
 
 fn sink(cx: &mut PassContext<'_>, function: Op) -> Result {
     for cluster in function.walk_post_order().filter(|op| op.is(device::Cluster)) {
-        let captures = cluster.region(0).captures();
-        sink_constants(cx, [cluster.region(0)], |op| op.is(tf::Const));
-        for constant in captures.iter().filter_map(|value| value.def_of(tf::Const)) {
+        for constant in cluster.region(0).captures().iter().filter_map(|v| v.def_of(tf::Const)) {
+            let copy = cx.at_start(cluster.body()).clone_op(constant, &mut Mapping::new());
+            let is_inside = |operand: Use| cluster.contains(operand.user());
+            cx.replace_uses_if(constant.result(0), copy.result(0), is_inside);
             if constant.is_unused() {
                 cx.erase(constant);
             }
