@@ -7,7 +7,7 @@ use lexopt::prelude::*;
 use tfmill::{Model, Options, Selection, Target, VerifyOptions};
 
 use crate::exit::{self, Failure};
-use crate::{selection, verify};
+use crate::{quantize, selection, verify};
 
 const USAGE: &str = "\
 tfmill convert INPUT -o OUTPUT [--to FORMAT]
@@ -31,20 +31,21 @@ const FORMATS: [(&str, Target); 5] = [
     ("mlir", Target::Mlir),
 ];
 
-const PLANNED_FLAGS: [&str; 6] =
-    ["quantize", "calibration", "keep-float", "io-type", "integer-only", "devices"];
+const PLANNED_FLAGS: [&str; 1] = ["devices"];
 
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let (mut input, mut output, mut format) = (None, None, None);
     let (mut selection, mut options) = (Selection::default(), Options::default());
     let (mut verifies, mut verification) = (false, None);
+    let mut quantizing = quantize::Flags::default();
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
         match argument {
             Short('h') | Long("help") => {
                 return exit::print(format_args!(
-                    "{USAGE}  {}  {}",
+                    "{USAGE}  {}  {}  {}",
                     verify::SHARED_USAGE,
+                    quantize::USAGE,
                     selection::USAGE
                 ));
             }
@@ -54,6 +55,10 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
             Long("allow-custom") => options.allow_custom = true,
             Long("fused-lstm") => options.fused_lstm = true,
             Long("runtime") => options.runtime = Some(parser.value()?.parse()?),
+            Long("integer-only") => quantizing.integer_only = true,
+            Long(flag) if quantize::FLAGS.contains(&flag) => {
+                quantizing.set(&String::from(flag), parser.value()?)?;
+            }
             Long("verify") => verifies = true,
             Long(flag) if verify::FLAGS.contains(&flag) => {
                 let options = verification.get_or_insert_with(VerifyOptions::default);
@@ -75,6 +80,10 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
         ));
     };
     let target = target(format.as_deref(), &output)?;
+    options.quantization = quantizing.finish()?;
+    if options.quantization.is_some() && target != Target::Tflite {
+        return Err(Failure::usage("--quantize applies only to .tflite files"));
+    }
     selection.allow_unknown_ops = options.allow_custom;
     let (converted, report) = match (verifies, verification) {
         (false, None) => {

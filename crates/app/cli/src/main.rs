@@ -6,6 +6,7 @@ mod inspect;
 mod lite_tools;
 mod opt;
 mod passes;
+mod quantize;
 mod run;
 mod selection;
 mod tf_translate;

@@ -1,6 +1,6 @@
 //! The error that a user reads.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
 use tfmill_ir::{Diagnostic, Severity};
 use tfmill_rewrite::nearest;
@@ -116,19 +116,21 @@ impl Display for Error {
             (None, Some((line, column))) => format!("{line}:{column}: "),
             (None, None) => String::new(),
         };
-        write_escaped(f, place.chars().chain(self.message.chars().take(MAX_CHARACTERS)))
+        let message = String::from_iter(self.message.chars().take(MAX_CHARACTERS));
+        f.write_str(&escaped(&(place + &message)))
     }
 }
 
 /// Names from a model are escaped, so that they cannot steer a terminal.
-pub(crate) fn write_escaped(
-    f: &mut fmt::Formatter<'_>,
-    mut text: impl Iterator<Item = char>,
-) -> fmt::Result {
-    text.try_for_each(|character| match character.is_control() && character != '\n' {
-        true => write!(f, "{}", character.escape_default()),
-        false => f.write_char(character),
-    })
+pub(crate) fn escaped(text: &str) -> String {
+    let mut safe = String::new();
+    for character in text.chars() {
+        match character.is_control() && character != '\n' {
+            true => safe.extend(character.escape_default()),
+            false => safe.push(character),
+        }
+    }
+    safe
 }
 
 impl std::error::Error for Error {}

@@ -22,7 +22,7 @@ mod selection;
 mod verify;
 
 pub use arrays::Arrays;
-pub use convert::{Converted, Options, Target, convert, convert_with};
+pub use convert::{Converted, IoType, Quantization, Scheme, Options, Target, convert, convert_with};
 pub use error::{Error, Result};
 pub use inspect::{Signature, Summary, TensorInfo, Weight, inspect};
 pub use model::{Format, Model};

@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 use datum::{Content, Datum};
 pub use fault::{Fault, FaultKind, Result};
-use machine::{Machine, Plans};
+use machine::{Constants, Machine, Plans};
 pub use observer::{Observer, Origin};
 pub use shared::quantization::{dequantize, quantize};
 pub use shared::random::Dice;
@@ -39,6 +39,7 @@ pub const DEFAULT_MAX_ITERATIONS: u64 = 100_000;
 pub struct Interpreter<'a> {
     assets: AssetReader<'a>,
     plans: Rc<Plans>,
+    constants: Rc<Constants>,
     state: State,
     max_iterations: u64,
 }
@@ -46,8 +47,8 @@ pub struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     /// Runs the module's initializers. All the loops of one call may go round `max_iterations` times.
     pub fn new(module: Op, assets: AssetReader<'a>, max_iterations: u64) -> Result<Self> {
-        let (plans, state) = Default::default();
-        let mut interpreter = Self { assets, plans, state, max_iterations };
+        let (plans, constants, state) = Default::default();
+        let mut interpreter = Self { assets, plans, constants, state, max_iterations };
         for initializer in saved_model::initializers(module) {
             interpreter.call(initializer, &[], &mut ())?;
         }

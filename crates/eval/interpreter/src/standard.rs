@@ -1,27 +1,20 @@
 //! The ops of MLIR's own dialects.
 
 use tfmill_dialect_standard::{arith, func, tensor};
-use tfmill_ir::{Attr, Block, Op, Tensor, sym};
+use tfmill_ir::{Block, Op};
 
 use crate::datum::{Data, one};
 use crate::machine::Machine;
 use crate::math::Math;
-use crate::{Fault, Result, storage_of};
+use crate::{Fault, Result};
 
 pub fn execute(machine: &mut Machine<'_>, op: Op, operands: Data) -> Result<Data> {
     match op.kind() {
-        arith::Constant => one(constant(op)?),
+        arith::Constant => one(machine.constants.of(op)?),
         func::Call => machine.call_symbol(op.callee(), operands),
         tensor::Cast | tensor::Extract if operands.len() == 1 => Ok(operands),
         _ => Err(Fault::unknown_op()),
     }
-}
-
-/// The `value` of a constant op of any dialect.
-pub fn constant(op: Op) -> Result<Tensor> {
-    let value = op.attr(sym!("value")).and_then(Attr::as_tensor);
-    let stored = value.zip(storage_of(op.ty())).and_then(|(x, dtype)| x.reinterpreted(dtype));
-    stored.ok_or_else(|| Fault::unsupported("a constant without data, or of this type"))
 }
 
 /// The block that a `cf` branch goes to, and its arguments.

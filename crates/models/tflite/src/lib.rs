@@ -22,6 +22,7 @@ pub use elements::type_code;
 pub use export::tensor::is_constant;
 pub use export::{ExportOptions, Exported, Release, UpstreamLayout, can_export, export};
 pub use import::{import, is_imported};
+pub use stored::forget_float_details;
 pub use upstream_form::UpstreamForm;
 
 /// A file's tables, ready to be printed.

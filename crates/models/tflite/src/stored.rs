@@ -63,6 +63,30 @@ pub fn forget(ed: &mut Editor, module: Op) {
     }
 }
 
+/// Drops what would be wrong once floats are quantized: the versions of ops, and the ranges that
+/// old files keep for float tensors.
+pub fn forget_float_details(module: Op) {
+    let ed = &mut Editor::new();
+    let trimmed = |value: Value| {
+        let fields = of_value(value).and_then(Attr::as_dict).unwrap_or_default();
+        let is_float = value.ty().element().is_float();
+        if is_float { fields.without(sym!("quantization")) } else { fields }.as_attr()
+    };
+    for op in module.walk().filter(|op| !matches!(op.kind(), tfl::Opaque | tfl::Custom)) {
+        if op.operands().types().any(|ty| ty.element().is_float()) {
+            ed.remove_attr(op, sym!("tfl.version"));
+        }
+        if op.has_attr(tensors()) {
+            ed.set_attr(op, tensors(), Attr::array(op.results().map(trimmed)));
+        }
+    }
+    for function in Function::all_in(module) {
+        for argument in function.arguments().filter(|&argument| of_value(argument).is_some()) {
+            function.set_arg_attr(ed, argument.index(), tensors(), trimmed(argument));
+        }
+    }
+}
+
 fn is_marked_as_state(value: Value) -> bool {
     let fields = of_value(value).and_then(Attr::as_dict).unwrap_or_default();
     fields.get(sym!("is_variable")).and_then(Attr::as_int) == Some(1)

@@ -8,6 +8,7 @@ mod freeze;
 mod fused_lstm;
 mod graph_def;
 mod loop_shapes;
+mod quantize;
 mod saved_model;
 pub(crate) mod tflite;
 mod unsupported;
@@ -16,6 +17,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use bytes::Bytes;
+pub use quantize::{IoType, Quantization, Scheme};
 use tfmill_model_tflite::Release;
 use tfmill_syntax::{PrintOptions, print_op};
 
@@ -48,6 +50,7 @@ pub struct Options {
     pub fused_lstm: bool,
     /// Refuses ops that need a later runtime than this.
     pub runtime: Option<Release>,
+    pub quantization: Option<Quantization>,
 }
 
 type FileWriter = dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
@@ -69,7 +72,7 @@ impl Converted {
         Self { writer: Writer::File(Box::new(write)), summary: None }
     }
 
-    /// A line about the result, for the user.
+    /// A few lines about the result, for the user.
     pub fn summary(&self) -> Option<&str> {
         self.summary.as_deref()
     }
@@ -128,6 +131,9 @@ pub fn convert(model: Model, target: Target) -> Result<Converted> {
 
 pub fn convert_with(model: Model, target: Target, options: &Options) -> Result<Converted> {
     let convert = || match target {
+        _ if options.quantization.is_some() && target != Target::Tflite => {
+            bail!("only a .tflite file can be quantized")
+        }
         Target::Mlir => Ok(to_mlir(&model)),
         Target::Tflite => tflite::convert(&model, options),
         _ if tfmill_model_tflite::is_imported(model.module) => {

@@ -11,8 +11,8 @@ use tfmill_passes_graph::import_vocabularies;
 
 use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
-use super::{Converted, Options, foreign, fused_lstm, loop_shapes};
-use crate::error::{bail, list};
+use super::{Converted, Options, foreign, fused_lstm, loop_shapes, quantize};
+use crate::error::{bail, escaped, list};
 use crate::{Format, Model, Result};
 
 /// Each stage may replace weights, so those left behind are freed after it.
@@ -57,6 +57,8 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     if !options.allow_custom {
         refuse_custom_ops(model.module)?;
     }
+    let quantize = |how| quantize::apply(model, how, options.runtime);
+    let remarks = options.quantization.as_ref().map(quantize).transpose()?.unwrap_or_default();
     let options = ExportOptions {
         names_from_signatures: !is_imported,
         runtime: options.runtime,
@@ -65,6 +67,7 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     let file = export(model.module, options)?;
     let (size, ops, runtime) = (file.size(), file.operator_count, file.oldest_runtime);
     let summary = format!("{size} bytes, {ops} ops, for TensorFlow Lite {runtime} or later");
+    let summary = escaped(&[vec![summary], remarks].concat().join("\n"));
     Ok(Converted { summary: Some(summary), ..Converted::new(move |out| file.write_to(out)) })
 }
 

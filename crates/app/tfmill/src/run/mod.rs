@@ -78,12 +78,16 @@ impl Model {
     }
 
     pub(crate) fn explain(&self, fault: &Fault) -> Error {
+        Error::new(self.describe(fault)).in_file(&self.name)
+    }
+
+    pub(crate) fn describe(&self, fault: &Fault) -> String {
         let place = fault.op.map_or_else(String::new, |op| format!("{}: ", describe_layer(op)));
         let advice = match fault.kind {
             FaultKind::TooManyIterations => "; --max-iterations raises the limit",
             _ => "",
         };
-        Error::new(format!("{place}{}{advice}", fault.message)).in_file(&self.name)
+        format!("{place}{}{advice}", fault.message)
     }
 }
 

@@ -29,7 +29,10 @@ pub fn convert_verified(
     let source = import()?.with_flex_ops_opened();
     let (converted, written) = converted.written(RESULT, &source.folder)?;
 
-    let verification = verification.clone();
+    let mut verification = verification.clone();
+    if let Some(how) = options.quantization.as_ref().filter(|_| verification.inputs.is_empty()) {
+        verification.inputs = how.sample_inputs()?;
+    }
     let (mut report, script) = compare(&source, &read_back(written, &source)?, &verification)?;
     if report.passed() {
         return Ok((converted, report));

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::Measure;
-use crate::error::write_escaped;
+use crate::error::escaped;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -69,8 +69,8 @@ impl Report {
     }
 
     /// The verdict, with the error and the limit, and where a difference starts.
-    pub fn summary(&self) -> impl Display {
-        fmt::from_fn(|f| write_escaped(f, self.summary_lines().join("\n").chars()))
+    pub fn summary(&self) -> String {
+        escaped(&self.summary_lines().join("\n"))
     }
 
     fn summary_lines(&self) -> Vec<String> {
@@ -116,6 +116,6 @@ impl Display for Report {
             lines.push(format!("  {:>8.1e}  {name} ({op})", error.unwrap_or(f64::INFINITY)));
         }
         lines.extend(self.summary_lines());
-        write_escaped(f, lines.join("\n").chars())
+        f.write_str(&escaped(&lines.join("\n")))
     }
 }

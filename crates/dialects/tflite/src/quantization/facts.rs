@@ -18,6 +18,28 @@ pub fn keeps_scale(op: Op, is_signed: bool) -> bool {
     op.info().has_tag("same_scales") && !rescales
 }
 
+/// Whether the op has a quantized kernel that gives back the integers it takes, or their average.
+pub fn only_moves(op: Op) -> bool {
+    let is_untagged = matches!(op.kind(), tfl::DynamicUpdateSlice | tfl::ReverseV2);
+    is_untagged || is_quantizable(op) && keeps_scale(op, true)
+}
+
+/// Whether the op has a kernel whose operands and result each have parameters of their own.
+#[rustfmt::skip]
+pub fn rescales(op: Op) -> bool {
+    affine(op).is_some() || fixed_output(op, 8, true).is_some() || matches!(op.kind(),
+        tfl::Abs | tfl::Add | tfl::BatchMatMul | tfl::Exp | tfl::Gelu | tfl::HardSwish
+        | tfl::LeakyRelu | tfl::Log | tfl::Mean | tfl::Mul | tfl::PRelu | tfl::Relu | tfl::Relu0To1
+        | tfl::Relu1 | tfl::Relu6 | tfl::Rsqrt | tfl::Sqrt | tfl::SquaredDifference | tfl::Sub
+        | tfl::Sum
+    )
+}
+
+pub fn compares(op: Op) -> bool {
+    let orders = matches!(op.kind(), tfl::Less | tfl::LessEqual | tfl::Greater | tfl::GreaterEqual);
+    orders || matches!(op.kind(), tfl::Equal | tfl::NotEqual)
+}
+
 /// The parameters of the result, if the kernel fixes them.
 pub fn fixed_output(op: Op, width: u32, is_signed: bool) -> Option<Uniform> {
     let storage = Storage::new(width, is_signed);

@@ -1,11 +1,13 @@
 //! Walks functions and blocks, and keeps their values for as long as they are needed.
 
+mod constants;
 mod dataflow;
 mod lookups;
 mod plan;
 
 use std::rc::Rc;
 
+pub use constants::Constants;
 pub use plan::Plans;
 use plan::Step;
 use smallvec::SmallVec;
@@ -27,6 +29,7 @@ const MAX_DEPTH: usize = 500;
 pub struct Machine<'a> {
     pub state: &'a mut State,
     pub assets: AssetReader<'a>,
+    pub constants: Rc<Constants>,
     observer: &'a mut dyn Observer,
     plans: Rc<Plans>,
     /// Those of the function that is running.
@@ -41,6 +44,7 @@ impl<'a> Machine<'a> {
         Self {
             state: &mut interpreter.state,
             assets: interpreter.assets.clone(),
+            constants: interpreter.constants.clone(),
             observer,
             plans: interpreter.plans.clone(),
             values: HashMap::default(),

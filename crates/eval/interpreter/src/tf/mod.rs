@@ -23,12 +23,12 @@ use crate::datum::{Data, all, one, tensors};
 use crate::machine::Machine;
 use crate::math::apply_all;
 use crate::shared::random;
-use crate::{Fault, Result, standard, storage_of};
+use crate::{Fault, Result, storage_of};
 
 pub fn execute(machine: &mut Machine<'_>, op: Op, mut operands: Data) -> Result<Data> {
     let is_normal = op.is(tf::RandomStandardNormal);
     match op.kind() {
-        tf::Const => return one(standard::constant(op)?),
+        tf::Const => return one(machine.constants.of(op)?),
         tf::RandomUniform | tf::RandomStandardNormal => {
             let shape = operands[0].tensor()?;
             return one(random::sample(machine.state, is_normal, shape, result_dtype(op, 0)?)?);

@@ -20,13 +20,13 @@ use crate::math::{apply_all, filled};
 use crate::shared::random;
 use crate::shared::table::Table;
 use crate::state::{Resource, ResourceName, State};
-use crate::{Fault, Result, standard, storage_of, tf};
+use crate::{Fault, Result, storage_of, tf};
 
 pub fn execute(machine: &mut Machine<'_>, op: Op, x: Data) -> Result<Data> {
     let state = &mut *machine.state;
     let text = |name| op.str_attr(name).unwrap_or_default();
     match op.kind() {
-        tfl::Const | tfl::QConst => one(standard::constant(op)?),
+        tfl::Const | tfl::QConst => one(machine.constants.of(op)?),
         tfl::SparseConst | tfl::SparseQConst => one(sparse::densify(op)?),
         tfl::NoValue => one(filled(DType::F32, &[0], 0.0)?),
         tfl::Densify => Ok(x),

@@ -1,0 +1,3 @@
+//! The passes that quantize `tfl` ops.
+
+pub mod post_training;

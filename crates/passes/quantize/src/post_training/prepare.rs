@@ -1,0 +1,75 @@
+//! Readies a model for quantizing. Weights in half precision become plain constants again, and ops
+//! without an integer kernel are spelled with ops that have one.
+//!
+//! `tfl.square(%x)` becomes `tfl.mul(%x, %x)`.
+
+use tfmill_dialect_standard::arith;
+use tfmill_dialect_tflite::{self as tfl, attrs};
+use tfmill_ir::{Attr, DType, Editor, Op, OpKind, Result, Tensor, Type, Value};
+use tfmill_rewrite::{Pass, PassContext, PassOption};
+use tfmill_semantics::{Prim, UnaryOp, evaluate};
+
+use super::constants::{self, is_real};
+use super::marks;
+
+pub const PASS: Pass =
+    Pass::on_functions("mill-prepare-quantize", "Readies a model for quantizing.", run).options(&[
+        PassOption::new("for-integers", "true", "Also respell ops that lack an integer kernel."),
+    ]);
+
+fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
+    let for_integers: bool = cx.option("for-integers")?;
+    let is_open = |op: &Op| {
+        op.result_count() == 1 && is_real(op.result(0)) && !op.has_attr(marks::keep_float())
+    };
+    for op in function.walk_post_order().filter(is_open) {
+        cx.before(op);
+        let new = match op.kind() {
+            tfl::Dequantize => widened(cx, op),
+            _ if for_integers => respelled(cx, op),
+            _ => None,
+        };
+        if let Some(new) = new {
+            cx.replace_op(op, [new]);
+        }
+    }
+    constants::sweep(cx, function);
+    Ok(())
+}
+
+fn widened(ed: &mut Editor, op: Op) -> Option<Value> {
+    let halves = op.operand(0).constant_tensor().filter(|x| x.dtype() == DType::F16)?;
+    let weights = evaluate(&Prim::Cast(DType::F32), &[halves]).ok()?.pop()?;
+    Some(arith::constant(ed, op.loc(), Attr::tensor(weights)))
+}
+
+fn respelled(ed: &mut Editor, op: Op) -> Option<Value> {
+    let (x, loc) = (op.operands().get(0)?, op.loc());
+    let constant = |ed: &mut Editor, x: Tensor| arith::constant(ed, loc, Attr::tensor(x));
+    let activation = op.str_attr(attrs::activation()).unwrap_or("NONE");
+    let binary = |ed: &mut Editor, kind: OpKind, operands: [Value; 2]| {
+        kind.at(loc).operands(operands).attr(attrs::activation(), activation).result(op.ty()).value(ed)
+    };
+    Some(match op.kind() {
+        tfl::Square => binary(ed, tfl::Mul, [x, x]),
+        tfl::Neg => {
+            let factor = constant(ed, Tensor::scalar(-1f32));
+            binary(ed, tfl::Mul, [x, factor])
+        }
+        tfl::Div => {
+            let divisor = constants::floats(op.operand(1))?;
+            let factor = evaluate(&Prim::Unary(UnaryOp::Reciprocal), &[divisor]).ok()?.pop()?;
+            tfl::quantization::ranges(&factor, None)?;
+            let factor = constant(ed, factor);
+            binary(ed, tfl::Mul, [x, factor])
+        }
+        tfl::AddN => op.operands().skip(1).fold(x, |sum, y| binary(ed, tfl::Add, [sum, y])),
+        tfl::ZerosLike => {
+            let sizes = Type::tensor(&[x.ty().rank()? as i64], Type::i32());
+            let shape = tfl::Shape.at(loc).operand(x).result(sizes).value(ed);
+            let zero = constant(ed, Tensor::scalar(0f32));
+            tfl::Fill.at(loc).operands([shape, zero]).result(op.ty()).value(ed)
+        }
+        _ => return None,
+    })
+}
