@@ -46,6 +46,16 @@ fn configure(info: &mut OpInfo) {
     verify::attach_trait_verifiers(info);
     canonical::attach_trait_rules(info);
     effects::attach_hook(info);
+    if matches!(info.kind, If | While) {
+        info.operands.iter_mut().chain(&mut info.results).for_each(admit_quantized);
+    }
+}
+
+/// The loops and branches of a `.tflite` file are these ops, and may carry quantized tensors.
+fn admit_quantized(port: &mut tfmill_ir::schema::Port) {
+    let accepts = std::mem::replace(&mut port.constraint.accepts, Box::new(|_| false));
+    let is_quantized = tfmill_dialect_standard::quant::is_quantized;
+    port.constraint.accepts = Box::new(move |ty| accepts(ty) || ty.is_tensor() && is_quantized(ty));
 }
 
 /// A `tf.Cast` of `value` to `ty`, even if it has that type.

@@ -1,5 +1,6 @@
-//! Lays a tree of tables out from front to back: each table, then what it points to, and the
-//! weights last. Only the tables are held in memory.
+//! Lays a tree of tables out from front to back: each table, then what it points to, then the
+//! vectors of numbers, and the weights last.
+//! Equal vectors, such as shapes and zero points, are written once. Only the tables are held in memory.
 
 use std::io::{self, Write};
 
@@ -25,6 +26,7 @@ impl Encoded {
         writer.out.extend([0; OFFSET_SIZE].iter().chain(FILE_IDENTIFIER));
         let position = writer.table(root);
         writer.point(0, position);
+        writer.write_numbers();
 
         let (mut size, mut weights) = (writer.out.len(), Vec::new());
         for Pending { at, is_absolute, tensor } in std::mem::take(&mut writer.pending) {
@@ -65,6 +67,8 @@ struct Writer {
     out: Vec<u8>,
     vtables: HashMap<Vec<u16>, usize>,
     pending: Vec<Pending>,
+    /// Where each vector is pointed to, the width of its items, and their bytes.
+    numbers: Vec<(usize, usize, Vec<u8>)>,
 }
 
 impl Writer {
@@ -135,14 +139,12 @@ impl Writer {
                 return self.pending.push(Pending { at, is_absolute, tensor: tensor.clone() });
             }
             Field::Ints(numbers) => {
-                let position = self.start_vector(numbers.len(), width);
-                numbers.iter().for_each(|number| self.out.extend(&number.to_le_bytes()[..width]));
-                position
+                let bytes = numbers.iter().flat_map(|x| x.to_le_bytes().into_iter().take(width));
+                return self.numbers.push((at, width, bytes.collect()));
             }
             Field::Floats(numbers) => {
-                let position = self.start_vector(numbers.len(), width);
-                self.out.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
-                position
+                let bytes = numbers.iter().flat_map(|number| number.to_le_bytes());
+                return self.numbers.push((at, width, bytes.collect()));
             }
             Field::Bytes(bytes) => {
                 let position = self.start_vector(bytes.len(), width);
@@ -154,6 +156,18 @@ impl Writer {
             Field::Tables(tables) => self.tables(tables),
         };
         self.point(at, target);
+    }
+
+    fn write_numbers(&mut self) {
+        let mut written = HashMap::default();
+        for (at, width, bytes) in std::mem::take(&mut self.numbers) {
+            let position = *written.entry((width, bytes)).or_insert_with_key(|(_, bytes)| {
+                let position = self.start_vector(bytes.len() / width, width);
+                self.out.extend_from_slice(bytes);
+                position
+            });
+            self.point(at, position);
+        }
     }
 
     fn start_vector(&mut self, length: usize, width: usize) -> usize {

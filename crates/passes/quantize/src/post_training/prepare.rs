@@ -1,9 +1,10 @@
-//! Readies a model for quantizing. Weights in half precision become plain constants again, and ops
-//! without an integer kernel are spelled with ops that have one.
+//! Readies a model for quantizing. Weights in half precision become plain constants again, state
+//! that starts as one repeated number is filled in at run time, and ops without an integer kernel are spelled with ops that have one.
 //!
 //! `tfl.square(%x)` becomes `tfl.mul(%x, %x)`.
 
 use tfmill_dialect_standard::arith;
+use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite::{self as tfl, attrs};
 use tfmill_ir::{Attr, DType, Editor, Op, OpKind, Result, Tensor, Type, Value};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
@@ -26,6 +27,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         cx.before(op);
         let new = match op.kind() {
             tfl::Dequantize => widened(cx, op),
+            _ if op.operand_count() == 0 => filled(cx, op),
             _ if for_integers => respelled(cx, op),
             _ => None,
         };
@@ -41,6 +43,18 @@ fn widened(ed: &mut Editor, op: Op) -> Option<Value> {
     let halves = op.operand(0).constant_tensor().filter(|x| x.dtype() == DType::F16)?;
     let weights = evaluate(&Prim::Cast(DType::F32), &[halves]).ok()?.pop()?;
     Some(arith::constant(ed, op.loc(), Attr::tensor(weights)))
+}
+
+fn filled(ed: &mut Editor, op: Op) -> Option<Value> {
+    /// Fewer take less room than the op that would make them.
+    const FEWEST_ELEMENTS: usize = 128;
+    let state = constants::floats(op.result(0))?;
+    let starts_state = op.users().all(|user| matches!(user.kind(), tf::While | tfl::AssignVariable));
+    (starts_state && state.is_splat() && state.len() >= FEWEST_ELEMENTS).then_some(())?;
+    let sizes = Attr::dense_ints(Type::i32(), &[state.rank() as i64], state.shape());
+    let operands = [sizes, Attr::tensor(state.splat_to(&[])?)];
+    let operands = operands.map(|value| arith::constant(ed, op.loc(), value));
+    Some(tfl::Fill.at(op.loc()).operands(operands).result(op.ty()).value(ed))
 }
 
 fn respelled(ed: &mut Editor, op: Op) -> Option<Value> {

@@ -11,6 +11,8 @@ use tfmill_model_tflite::Release;
 use crate::error::bail;
 use crate::{Arrays, Model, Result, RunOptions};
 
+const PREPARE_WEIGHTS: &str = "mill-prepare-quantize for-integers=false";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scheme {
@@ -92,8 +94,8 @@ pub(super) fn apply(model: &Model, how: &Quantization, runtime: Option<Release>)
     tfmill_model_tflite::forget_float_details(model.module);
     kept::mark(model.module, &how.keep_float)?;
     match how.scheme {
-        Scheme::Float16 => model.run(&["mill-quantize-float16"])?,
-        Scheme::Dynamic => model.run(&["mill-prepare-quantize for-integers=false", &weights])?,
+        Scheme::Float16 => model.run(&[PREPARE_WEIGHTS, "mill-quantize-float16"])?,
+        Scheme::Dynamic => model.run(&[PREPARE_WEIGHTS, &weights])?,
         Scheme::Int8 | Scheme::Int16 => {
             let is_trained = model.module.walk().flat_map(|op| op.operands().types()).any(quant::is_quantized);
             if how.calibration.is_empty() && !is_trained {

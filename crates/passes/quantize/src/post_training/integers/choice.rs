@@ -1,6 +1,6 @@
 //! Decides which ops compute in integers, and says why each of the others does not.
 
-use tfmill_dialect_standard::Function;
+use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_standard::quant::Uniform;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite::quantization::{self, Range};
@@ -83,6 +83,15 @@ fn functions_in_loops(module: Op) -> HashSet<Op> {
     found
 }
 
+/// Whether an argument is a stack that a loop only reads steps from, or writes steps to.
+fn is_sequence(value: Value) -> bool {
+    let is_step = |user: Op| matches!(user.kind(), tfl::Gather | tfl::DynamicUpdateSlice);
+    let is_idle = |user: Op| matches!(user.kind(), tfl::Shape | func::Return);
+    value.def().is_none()
+        && value.users().any(is_step)
+        && value.users().all(|user| is_step(user) && user.operand(0) == value || is_idle(user))
+}
+
 fn is_weights(value: Value) -> bool {
     constants::floats(value).is_some_and(|weights| weights.len() >= FEWEST_WEIGHTS)
 }
@@ -95,6 +104,7 @@ impl Chooser<'_> {
         let is_table = matches!(op.kind(), tfl::Gather | tfl::GatherNd) && is_weights(op.operand(0));
         match self.settings.bits {
             _ if is_table => &[8],
+            8 if op.operands().take(1).any(is_sequence) && !op.is(tf::While) => &[8],
             8 if is_looped => &[16, 8],
             8 => &[8],
             _ if self.settings.integer_only => &[16, 8],
@@ -161,7 +171,10 @@ impl Chooser<'_> {
     }
 
     /// A branch that never ran has no ranges, so one member with a range is enough.
-    fn add_carried(&mut self, tie: Tie) {
+    fn add_carried(&mut self, mut tie: Tie) {
+        if tie.members.iter().copied().any(is_sequence) {
+            tie.bits = self.settings.bits;
+        }
         let checks: Vec<_> = tie.members.iter().map(|&value| self.check_range(value)).collect();
         let reason = match checks.iter().find_map(|x| x.err().filter(|&why| why != UNREACHED)) {
             _ if tie.ops.iter().any(|op| op.has_attr(marks::keep_float())) => KEPT,
@@ -195,6 +208,10 @@ impl Chooser<'_> {
 
 /// Tries the op with quantized types, and undoes that.
 fn has_kernel(ed: &mut Editor, op: Op, bits: u32) -> bool {
+    // The runtime has this kernel, though the op's row does not say so.
+    if op.is(tfl::DynamicUpdateSlice) {
+        return true;
+    }
     let any_range = |bits| for_activations(Range { min: -1.0, max: 1.0 }, bits).to_type();
     let affine = quantization::affine(op);
     let mut types = HashMap::default();
