@@ -46,12 +46,15 @@ impl Flags {
     }
 
     pub fn finish(self) -> Result<Option<Quantization>, Failure> {
-        let has_integer_flags =
-            self.integer_only || !self.calibration.is_empty() || self.io_types != Self::default().io_types;
+        let has_integer_flags = self.integer_only
+            || !self.calibration.is_empty()
+            || self.io_types != Self::default().io_types;
         let scheme = match self.scheme {
             None if self == Self::default() => return Ok(None),
             Some(scheme) if scheme.needs_calibration() || !has_integer_flags => scheme,
-            None if !has_integer_flags => return Err(Failure::usage("--keep-float needs --quantize")),
+            None if !has_integer_flags => {
+                return Err(Failure::usage("--keep-float needs --quantize"));
+            }
             _ => {
                 return Err(Failure::usage(
                     "--calibration, --io-type and --integer-only need --quantize int8 or int16",
@@ -59,10 +62,13 @@ impl Flags {
             }
         };
         if scheme == Scheme::Int16 && self.io_types.contains(&IoType::Uint8) {
-            return Err(Failure::usage("the runtime cannot turn int16 into uint8; use int8 or int16"));
+            return Err(Failure::usage(
+                "the runtime cannot turn int16 into uint8; use int8 or int16",
+            ));
         }
         let mut how = Quantization::new(scheme);
-        how.calibration = self.calibration.iter().map(|x| Arrays::load(x)).collect::<Result<_, _>>()?;
+        how.calibration =
+            self.calibration.iter().map(|x| Arrays::load(x)).collect::<Result<_, _>>()?;
         (how.keep_float, how.io_types) = (self.keep_float, self.io_types);
         how.integer_only = self.integer_only;
         how.progress = io::stderr().is_terminal().then_some(show_progress);

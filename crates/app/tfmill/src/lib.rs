@@ -22,7 +22,9 @@ mod selection;
 mod verify;
 
 pub use arrays::Arrays;
-pub use convert::{Converted, IoType, Quantization, Scheme, Options, Target, convert, convert_with};
+pub use convert::{
+    Converted, IoType, Options, Quantization, Scheme, Target, convert, convert_with,
+};
 pub use error::{Error, Result};
 pub use inspect::{Signature, Summary, TensorInfo, Weight, inspect};
 pub use model::{Format, Model};

@@ -30,6 +30,7 @@ const SINKING_WEIGHTS: &[&str] = &[
     "inline",
     "canonicalize",
     "cse",
+    "tf-remove-unused-while-results",
     "tf-region-control-flow-to-functional",
     "symbol-dce",
     "mill-drop-identities",

@@ -5,7 +5,9 @@ mod facts;
 mod parameters;
 mod tensors;
 
-pub use facts::{compares, only_moves, rescales, Affine, affine, fixed_output, is_quantizable, keeps_scale};
+pub use facts::{
+    Affine, affine, compares, fixed_output, is_quantizable, keeps_scale, only_moves, rescales,
+};
 pub use parameters::{
     Range, for_bias, for_range, for_ranges, for_weights, reshaped, storage, to_signed, transposed,
 };

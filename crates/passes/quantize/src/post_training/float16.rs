@@ -19,7 +19,8 @@ const USABLE: std::ops::RangeInclusive<f64> = 1e-3..=65504.0;
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for constant in function.walk_post_order().flat_map(Op::results) {
-        let Some(weights) = constants::floats(constant).filter(|x| x.len() >= FEWEST_ELEMENTS) else {
+        let Some(weights) = constants::floats(constant).filter(|x| x.len() >= FEWEST_ELEMENTS)
+        else {
             continue;
         };
         let is_free = |used: &Use| {

@@ -37,7 +37,8 @@ pub fn set_ranges(ed: &mut Editor, module: Op, seen: impl Fn(Value) -> Option<Ra
     }
     for function in Function::all_in(module) {
         let attrs = function.all_arg_attrs().into_iter().zip(function.arguments());
-        let attrs: Vec<_> = attrs.map(|(attrs, value)| attrs.with(range(), bounds(value))).collect();
+        let attrs: Vec<_> =
+            attrs.map(|(attrs, value)| attrs.with(range(), bounds(value))).collect();
         function.set_all_arg_attrs(ed, &attrs);
     }
 }

@@ -49,7 +49,8 @@ fn filled(ed: &mut Editor, op: Op) -> Option<Value> {
     /// Fewer take less room than the op that would make them.
     const FEWEST_ELEMENTS: usize = 128;
     let state = constants::floats(op.result(0))?;
-    let starts_state = op.users().all(|user| matches!(user.kind(), tf::While | tfl::AssignVariable));
+    let starts_state =
+        op.users().all(|user| matches!(user.kind(), tf::While | tfl::AssignVariable));
     (starts_state && state.is_splat() && state.len() >= FEWEST_ELEMENTS).then_some(())?;
     let sizes = Attr::dense_ints(Type::i32(), &[state.rank() as i64], state.shape());
     let operands = [sizes, Attr::tensor(state.splat_to(&[])?)];
@@ -62,7 +63,11 @@ fn respelled(ed: &mut Editor, op: Op) -> Option<Value> {
     let constant = |ed: &mut Editor, x: Tensor| arith::constant(ed, loc, Attr::tensor(x));
     let activation = op.str_attr(attrs::activation()).unwrap_or("NONE");
     let binary = |ed: &mut Editor, kind: OpKind, operands: [Value; 2]| {
-        kind.at(loc).operands(operands).attr(attrs::activation(), activation).result(op.ty()).value(ed)
+        kind.at(loc)
+            .operands(operands)
+            .attr(attrs::activation(), activation)
+            .result(op.ty())
+            .value(ed)
     };
     Some(match op.kind() {
         tfl::Square => binary(ed, tfl::Mul, [x, x]),

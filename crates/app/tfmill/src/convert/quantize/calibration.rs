@@ -36,7 +36,9 @@ pub(super) fn run(model: &Model, how: &Quantization) -> Result {
         let mut takers = Vec::from_iter(entries.iter().filter(|entry| entry.takes(arrays)));
         // The first then says what is wrong.
         takers.extend(entries.first().filter(|_| takers.is_empty()));
-        takers.iter().try_for_each(|entry| check(entry, arrays).map_err(|x| x.in_file(&arrays.file)))?;
+        takers
+            .iter()
+            .try_for_each(|entry| check(entry, arrays).map_err(|x| x.in_file(&arrays.file)))?;
         for sample in samples(arrays)? {
             for entry in &takers {
                 calls.push((entry, entry.arguments(&sample)?));
@@ -59,7 +61,8 @@ fn check(entry: &Entry, arrays: &Arrays) -> Result {
     for (port, array) in entry.inputs.iter().zip(entry.arrange(arrays)?) {
         let name = &port.name;
         let sample = array.shape().split_first().map(|(_, sample)| sample);
-        if sample.is_none_or(|sample| !tfmill_ir::shapes_compatible(port.ty.shape(), Some(sample))) {
+        if sample.is_none_or(|sample| !tfmill_ir::shapes_compatible(port.ty.shape(), Some(sample)))
+        {
             let found = spell(array.dtype(), Some(array.shape()));
             bail!("`{name}` is {found}, but must be a stack of samples that are each {port}");
         }
@@ -84,7 +87,10 @@ pub(super) fn samples(arrays: &Arrays) -> Result<impl Iterator<Item = Arrays>> {
     };
     match arrays.items.iter().find(|(_, array)| count_of(array) != count) {
         Some((name, x)) => {
-            return problem(format!("`{first}` has {count} samples, but `{name}` has {}", count_of(x)));
+            return problem(format!(
+                "`{first}` has {count} samples, but `{name}` has {}",
+                count_of(x)
+            ));
         }
         None if count == 0 || arrays.items.iter().all(|(_, x)| x.is_empty()) => {
             return problem(format!("`{first}` has no samples"));
@@ -94,7 +100,8 @@ pub(super) fn samples(arrays: &Arrays) -> Result<impl Iterator<Item = Arrays>> {
     Ok((0..count).map(|index| {
         let row = |(name, array): &(String, Tensor)| {
             let operands = [array.clone(), Tensor::scalar(index)];
-            let row = tfmill_kernels::eval(&Prim::Gather { batch_dims: 0 }, &operands).ok()?.pop()?;
+            let row =
+                tfmill_kernels::eval(&Prim::Gather { batch_dims: 0 }, &operands).ok()?.pop()?;
             Some((name.clone(), row))
         };
         Arrays { file: arrays.file.clone(), items: arrays.items.iter().filter_map(row).collect() }
@@ -106,7 +113,8 @@ pub(super) fn advice(model: &Model) -> String {
     let entry = model.default_entry().ok().or(model.entries().into_iter().next());
     let inputs = entry.map(|entry| entry.inputs).unwrap_or_default();
     let stacks = inputs.iter().map(|port| format!("{:?}: numpy.stack(samples)", port.name));
-    let (stacks, ports) = (Vec::from_iter(stacks), Vec::from_iter(inputs.iter().map(ToString::to_string)));
+    let (stacks, ports) =
+        (Vec::from_iter(stacks), Vec::from_iter(inputs.iter().map(ToString::to_string)));
     format!(
         "integer quantization needs --calibration DATA.npz, with some typical inputs. To make it:\n  \
          numpy.savez(\"DATA.npz\", **{{{}}})\nwhere each sample is what one call takes, {}\n\

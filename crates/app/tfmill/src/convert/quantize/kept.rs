@@ -34,7 +34,8 @@ pub(super) fn mark(module: Op, patterns: &[String]) -> Result {
     for pattern in patterns {
         let expression = compile(pattern)?;
         let matches = |&op: &Op| {
-            let is_kind = op.name().strip_prefix("tfl.").is_some_and(|x| x.to_uppercase() == *pattern);
+            let is_kind =
+                op.name().strip_prefix("tfl.").is_some_and(|x| x.to_uppercase() == *pattern);
             is_kind || names(op).any(|name| expression.is_match(name))
         };
         let found: Vec<Op> = ops.iter().copied().filter(matches).collect();
@@ -43,7 +44,9 @@ pub(super) fn mark(module: Op, patterns: &[String]) -> Result {
             let known = Vec::from_iter(known.into_iter().map(str::to_owned));
             return Err(Error::unknown_name("layer that matches --keep-float", pattern, &known));
         }
-        found.into_iter().for_each(|op| Editor::new().set_attr(op, marks::keep_float(), Attr::unit()));
+        found
+            .into_iter()
+            .for_each(|op| Editor::new().set_attr(op, marks::keep_float(), Attr::unit()));
     }
     Ok(())
 }

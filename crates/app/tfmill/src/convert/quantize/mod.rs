@@ -62,7 +62,14 @@ impl Quantization {
     pub(crate) fn sample_inputs(&self) -> Result<Vec<Arrays>> {
         const COUNT: usize = 4;
         let samples = |arrays| calibration::samples(arrays).map(|all| all.take(COUNT));
-        Ok(self.calibration.iter().map(samples).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        Ok(self
+            .calibration
+            .iter()
+            .map(samples)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 }
 
@@ -86,9 +93,14 @@ impl IoType {
 }
 
 /// Gives the lines that say what stayed in float.
-pub(super) fn apply(model: &Model, how: &Quantization, runtime: Option<Release>) -> Result<Vec<String>> {
+pub(super) fn apply(
+    model: &Model,
+    how: &Quantization,
+    runtime: Option<Release>,
+) -> Result<Vec<String>> {
     let first_with_dense_channels: Release = "2.17".parse().expect("a release");
-    let dense = format!("per-channel-dense={}", runtime.is_none_or(|x| x >= first_with_dense_channels));
+    let dense =
+        format!("per-channel-dense={}", runtime.is_none_or(|x| x >= first_with_dense_channels));
     let weights = format!("mill-quantize-weights {dense}");
 
     tfmill_model_tflite::forget_float_details(model.module);
@@ -97,7 +109,8 @@ pub(super) fn apply(model: &Model, how: &Quantization, runtime: Option<Release>)
         Scheme::Float16 => model.run(&[PREPARE_WEIGHTS, "mill-quantize-float16"])?,
         Scheme::Dynamic => model.run(&[PREPARE_WEIGHTS, &weights])?,
         Scheme::Int8 | Scheme::Int16 => {
-            let is_trained = model.module.walk().flat_map(|op| op.operands().types()).any(quant::is_quantized);
+            let is_trained =
+                model.module.walk().flat_map(|op| op.operands().types()).any(quant::is_quantized);
             if how.calibration.is_empty() && !is_trained {
                 bail!("{}", calibration::advice(model));
             }
@@ -105,7 +118,8 @@ pub(super) fn apply(model: &Model, how: &Quantization, runtime: Option<Release>)
             calibration::run(model, how)?;
             let bits = if how.scheme == Scheme::Int8 { 8 } else { 16 };
             let ([inputs, outputs], only) = (how.io_types.map(IoType::name), how.integer_only);
-            let options = format!("bits={bits} inputs={inputs} outputs={outputs} integer-only={only}");
+            let options =
+                format!("bits={bits} inputs={inputs} outputs={outputs} integer-only={only}");
             // Layers that stay in float can still have small weights.
             model.run(&[&format!("mill-quantize-integers {options} {dense}"), &weights])?;
         }

@@ -28,7 +28,8 @@ pub(super) fn of(model: &Model, how: &Quantization) -> Result<Vec<String>> {
             None if wants_integers => "it has no integer form here",
             None => continue,
         };
-        let known = groups.iter().position(|group| (group.kind, group.reason) == (op.name(), reason));
+        let known =
+            groups.iter().position(|group| (group.kind, group.reason) == (op.name(), reason));
         let number = known.unwrap_or_else(|| {
             groups.push(Group { kind: op.name(), reason, layers: Vec::new() });
             groups.len() - 1
@@ -55,7 +56,9 @@ pub(super) fn of(model: &Model, how: &Quantization) -> Result<Vec<String>> {
 
 /// Conversions do not count: they stand at the model's edge, or beside an op that does.
 fn uses_floats(op: Op) -> bool {
-    let is_float = |value: Value| value.ty().element().is_float() || value.ty().element().is_complex();
-    let is_exempt = matches!(op.kind(), tfl::Quantize | tfl::Dequantize | tfl::Shape | func::Return);
+    let is_float =
+        |value: Value| value.ty().element().is_float() || value.ty().element().is_complex();
+    let is_exempt =
+        matches!(op.kind(), tfl::Quantize | tfl::Dequantize | tfl::Shape | func::Return);
     !is_exempt && op.operand_count() > 0 && op.operands().chain(op.results()).any(is_float)
 }

@@ -1,10 +1,10 @@
 //! Decides which ops compute in integers, and says why each of the others does not.
 
-use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_standard::quant::Uniform;
+use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_tensorflow::tf;
-use tfmill_dialect_tflite::quantization::{self, Range};
 use tfmill_dialect_tflite as tfl;
+use tfmill_dialect_tflite::quantization::{self, Range};
 use tfmill_ir::{Editor, HashMap, HashSet, Op, Value, sym};
 
 use super::Settings;
@@ -40,7 +40,8 @@ struct Chooser<'a> {
 }
 
 pub fn choose(ed: &mut Editor, module: Op, settings: &Settings) -> Choice {
-    let (looped, masked, choice) = (functions_in_loops(module), HashSet::default(), Choice::default());
+    let (looped, masked, choice) =
+        (functions_in_loops(module), HashSet::default(), Choice::default());
     let mut chooser = Chooser { ed, settings, looped, masked, choice };
     let callers = module.symbol_users();
     let ops = Function::all_in(module).flat_map(|function| function.region(0).ops());
@@ -73,7 +74,8 @@ fn functions_in_loops(module: Op) -> HashSet<Op> {
         let names = [sym!("cond"), sym!("body"), sym!("then_branch"), sym!("else_branch")];
         names.into_iter().filter_map(move |name| op.resolve_attr(name))
     };
-    let mut pending: Vec<Op> = module.walk().filter(|op| op.is(tf::While)).flat_map(callees).collect();
+    let mut pending: Vec<Op> =
+        module.walk().filter(|op| op.is(tf::While)).flat_map(callees).collect();
     let mut found = HashSet::default();
     while let Some(function) = pending.pop() {
         if found.insert(function) {
@@ -101,7 +103,8 @@ impl Chooser<'_> {
     fn widths(&self, op: Op) -> &'static [u32] {
         // A loop feeds its rounding errors back into itself, and 8 bits do not survive that.
         let is_looped = op.is(tf::While) || op.parent().is_some_and(|f| self.looped.contains(&f));
-        let is_table = matches!(op.kind(), tfl::Gather | tfl::GatherNd) && is_weights(op.operand(0));
+        let is_table =
+            matches!(op.kind(), tfl::Gather | tfl::GatherNd) && is_weights(op.operand(0));
         match self.settings.bits {
             _ if is_table => &[8],
             8 if op.operands().take(1).any(is_sequence) && !op.is(tf::While) => &[8],
@@ -140,7 +143,9 @@ impl Chooser<'_> {
         let is_small = |value| known_range(value).is_some_and(|x| x.symmetric().max < 100.0);
         match moves {
             true => self.choice.ties.push(Tie::of_op(op, bits)),
-            false if compares && !op.operands().all(is_small) => return Err("its range is too wide"),
+            false if compares && !op.operands().all(is_small) => {
+                return Err("its range is too wide");
+            }
             false => self.choice.rescaling.push((op, bits)),
         }
         Ok(())
@@ -192,16 +197,20 @@ impl Chooser<'_> {
             let values = tie.values().filter(|value| value.constant().is_none());
             values.clone().zip(values.skip(1)).for_each(|(a, b)| _ = regions.join(a, b));
         }
-        let computed = self.choice.rescaling.iter().flat_map(|(op, _)| op.operands().chain(op.results()));
+        let computed =
+            self.choice.rescaling.iter().flat_map(|(op, _)| op.operands().chain(op.results()));
         let needs_integers = |tie: &&Tie| {
             let is_dequantized = |value: Value| value.def_of(tfl::Dequantize).is_some();
             tie.values().any(|value| is_weights(value) || is_dequantized(value))
         };
-        let anchors = computed.chain(self.choice.ties.iter().filter(needs_integers).flat_map(Tie::values));
+        let anchors =
+            computed.chain(self.choice.ties.iter().filter(needs_integers).flat_map(Tie::values));
         let busy: HashSet<Value> = anchors.map(|value| regions.find(value)).collect();
         let is_busy = |tie: &Tie| tie.members.iter().any(|&x| busy.contains(&regions.find(x)));
         for tie in self.choice.ties.extract_if(.., |tie| !is_busy(tie)) {
-            tie.ops.iter().for_each(|&op| marks::explain(self.ed, op, "the ops around it are in float"));
+            tie.ops
+                .iter()
+                .for_each(|&op| marks::explain(self.ed, op, "the ops around it are in float"));
         }
     }
 }
@@ -229,7 +238,8 @@ fn has_kernel(ed: &mut Editor, op: Op, bits: u32) -> bool {
 fn check_weights(op: Op) -> Result<(), Reason> {
     let Some(affine) = quantization::affine(op) else { return Ok(()) };
     let (weights, bias) = (op.operand(affine.weights), op.operand(affine.bias));
-    let is_symmetric = |x: Uniform| x.storage.width == 8 && x.zero_points.iter().all(|&zero| zero == 0);
+    let is_symmetric =
+        |x: Uniform| x.storage.width == 8 && x.zero_points.iter().all(|&zero| zero == 0);
     if !bias.ty().is_none() && constants::floats(bias).is_none() {
         return Err("its bias is not a plain constant");
     }

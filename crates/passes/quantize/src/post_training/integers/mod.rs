@@ -32,7 +32,11 @@ pub const PASS: Pass =
             PassOption::new("bits", "8", "The width of activations: 8 or 16."),
             PassOption::new("inputs", "float32", "The type of inputs: also int8, uint8 or int16."),
             PassOption::new("outputs", "float32", "The type of outputs."),
-            PassOption::new("integer-only", "false", "Prefer integers even where floats are safer."),
+            PassOption::new(
+                "integer-only",
+                "false",
+                "Prefer integers even where floats are safer.",
+            ),
             PER_CHANNEL_DENSE,
         ]);
 

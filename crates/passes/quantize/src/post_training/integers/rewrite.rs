@@ -3,8 +3,8 @@
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_standard::quant::{Storage, Uniform};
 use tfmill_dialect_tensorflow::{Interface, saved_model};
-use tfmill_dialect_tflite::quantization::{self, Affine, Range};
 use tfmill_dialect_tflite as tfl;
+use tfmill_dialect_tflite::quantization::{self, Affine, Range};
 use tfmill_ir::{Editor, HashMap, Loc, Op, Point, Result, Tensor, Type, Use, Value, sym};
 
 use super::Settings;
@@ -36,7 +36,8 @@ pub fn apply(
         tie.feeds.iter().for_each(|&used| plan.want(used, uniform.clone()));
     }
     choice.rescaling.iter().for_each(|&(op, bits)| plan.add_op(op, bits));
-    let is_signature = |f: &Function| f.is_public() && !f.has_attr(saved_model::attr::initializer_type());
+    let is_signature =
+        |f: &Function| f.is_public() && !f.has_attr(saved_model::attr::initializer_type());
     Function::all_in(module).filter(is_signature).try_for_each(|f| plan.add_signature(f))?;
     for &(op, bits) in &choice.reading {
         let given = plan.types.get(&op.operand(0)).cloned();
@@ -68,9 +69,11 @@ impl Plan<'_> {
 
     fn add_weights(&mut self, op: Op, affine: Affine, bits: u32) {
         let input = self.scales.of(op.operand(affine.input), bits);
-        let (weights, bias) = (op.operand(affine.weights), constants::floats(op.operand(affine.bias)));
+        let (weights, bias) =
+            (op.operand(affine.weights), constants::floats(op.operand(affine.bias)));
         let stored = weights.def_of(tfl::Dequantize).map_or(weights, |op| op.operand(0));
-        let is_usable = |x: &Uniform| x.storage.is_signed && x.zero_points.iter().all(|&zero| zero == 0);
+        let is_usable =
+            |x: &Uniform| x.storage.is_signed && x.zero_points.iter().all(|&zero| zero == 0);
         let has_channels = self.settings.per_channel_dense || !op.is(tfl::FullyConnected);
         let axis = Some(affine.channel_axis).filter(|_| has_channels);
         let of_constant = || {
@@ -88,7 +91,8 @@ impl Plan<'_> {
             let mut for_bias = quantization::for_bias(&input, &uniform);
             // With a narrow bias, the kernels for 16 bits would also sum in 32.
             if bits == 16 {
-                for_bias.storage = Storage { width: 64, is_signed: true, min: i64::MIN, max: i64::MAX };
+                for_bias.storage =
+                    Storage { width: 64, is_signed: true, min: i64::MIN, max: i64::MAX };
             }
             self.want(op.operand_use(affine.bias), for_bias);
         }
@@ -111,12 +115,15 @@ impl Plan<'_> {
             Ok(Uniform { storage, zero_points: vec![zero], ..signed })
         };
         if let Some(storage) = self.settings.inputs {
-            for (input, name) in function.arguments().zip(&interface.inputs).filter(|x| is_real(x.0)) {
+            for (input, name) in
+                function.arguments().zip(&interface.inputs).filter(|x| is_real(x.0))
+            {
                 self.types.insert(input, at_edge(input, storage, name)?);
             }
         }
         if let Some(storage) = self.settings.outputs {
-            let outputs = function.returns().flat_map(|op| op.operand_uses().zip(&interface.outputs));
+            let outputs =
+                function.returns().flat_map(|op| op.operand_uses().zip(&interface.outputs));
             for (used, name) in outputs.filter(|(used, _)| is_real(used.value())) {
                 self.want(used, at_edge(used.value(), storage, name)?);
             }

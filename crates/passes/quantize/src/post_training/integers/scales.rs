@@ -4,8 +4,8 @@
 //! the group of its tie if that costs no other user any precision; otherwise it is rescaled.
 
 use tfmill_dialect_standard::quant::{Storage, Uniform};
-use tfmill_dialect_tflite::quantization::{self, Range};
 use tfmill_dialect_tflite as tfl;
+use tfmill_dialect_tflite::quantization::{self, Range};
 use tfmill_ir::{HashMap, Value};
 
 use super::choice::Choice;
