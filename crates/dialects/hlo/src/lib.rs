@@ -1,9 +1,48 @@
-//! The HLO dialects.
+//! The HLO dialects: `stablehlo`, its twin `mhlo`, `chlo` above them, and some of `shape`.
+//!
+//! Code that takes both twins matches on [`stable_kind`], and makes ops through a [`Family`].
 
+#[macro_use]
+#[rustfmt::skip]
+mod rows;
+
+pub mod attrs;
+pub mod chlo;
+pub mod dimensions;
+mod family;
+mod fold;
+pub mod infer;
 pub mod mhlo;
+pub mod shape;
+pub mod stablehlo;
+mod syntax;
+mod verify;
+
+pub use family::{Family, only_op, stable_kind};
+use tfmill_ir::schema::Inlining;
+use tfmill_ir::{Dialect, OpInfo, sym};
+
+/// What the twins have in common.
+const SHARED: Dialect = Dialect {
+    attr_constraint: attrs::constraint,
+    configure,
+    inlining: Some(Inlining::ALWAYS),
+    ..Dialect::DEFAULT
+};
+
+fn configure(info: &mut OpInfo) {
+    info.verifiers.push(verify::shapes);
+    info.region_verifiers.push(verify::regions);
+    if info.short_name() == "custom_call" {
+        info.effects_hook = Some(|op| (!op.flag(sym!("has_side_effect"))).then(Default::default));
+    }
+}
 
 /// Makes every dialect of this crate known.
 pub fn register() {
-    tfmill_ir::schema::register(&mhlo::DIALECT);
-    tfmill_syntax::register(&mhlo::SYNTAX);
+    tfmill_dialect_standard::register();
+    for dialect in [&stablehlo::DIALECT, &mhlo::DIALECT, &chlo::DIALECT, &shape::DIALECT] {
+        tfmill_ir::schema::register(dialect);
+    }
+    syntax::ALL.iter().for_each(tfmill_syntax::register);
 }

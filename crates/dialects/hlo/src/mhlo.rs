@@ -1,37 +1,32 @@
-//! Of the `mhlo` dialect, the encoding that bounds a tensor's dynamic dimensions.
+//! The `mhlo` dialect: XLA's own version of `stablehlo`, with folds and a few more ops.
 
-use tfmill_ir::text::Writer;
-use tfmill_ir::{Attr, DYNAMIC, Dialect, Parametric, Result, Type};
-use tfmill_syntax::{DialectSyntax, Parser};
+use tfmill_ir::{Attr, Dialect};
 
-pub static DIALECT: Dialect = Dialect { name: "mhlo", slot: 32, ..Dialect::DEFAULT };
+use crate::Family;
 
-pub(crate) static SYNTAX: DialectSyntax =
-    DialectSyntax { dialect: "mhlo", parse_attr, ..DialectSyntax::DEFAULT };
+shared_ops! { slot 32;
+    Acos "acos" unary!();
+    Acosh "acosh" unary!();
+    Asin "asin" unary!();
+    Asinh "asinh" unary!();
+    Atanh "atanh" unary!();
+    Copy "copy" unary!();
+    Cosh "cosh" unary!();
+    Erf "erf" unary!();
+    Sinh "sinh" unary!();
+    TopK "topk" "(operand: tensor) <k: i64, largest?: bool = true> -> (values: tensor, indices: tensor) pure named_results";
+}
 
-/// `#mhlo.type_extensions<bounds = [8, ?]>`, whose one parameter is the array of bounds.
-pub static TYPE_EXTENSIONS: Parametric = Parametric::new("mhlo", "type_extensions", print_bounds);
+pub static DIALECT: Dialect = Dialect {
+    name: "mhlo",
+    slot: SLOT,
+    rows: ROWS,
+    fallback_folder: Some(crate::fold::fold),
+    materialize_constant: |ed, value, ty, loc| Family::Mhlo.materialize(ed, value, ty, loc),
+    ..crate::SHARED
+};
 
 /// The encoding with a bound, or `DYNAMIC`, for each dimension.
 pub fn type_extensions(bounds: &[i64]) -> Attr {
-    Attr::dialect(&TYPE_EXTENSIONS, &[Attr::dense_array(Type::int(64), bounds)])
-}
-
-fn parse_attr(p: &mut Parser<'_>, mnemonic: &str) -> Result<Option<Attr>> {
-    if mnemonic != "type_extensions" {
-        return Ok(None);
-    }
-    p.expect(b'<')?;
-    p.expect_keyword("bounds")?;
-    p.expect(b'=')?;
-    let bounds = p.delimited(b"[]", |p| if p.eat(b'?') { Ok(DYNAMIC) } else { p.integer() })?;
-    p.expect(b'>')?;
-    Ok(Some(type_extensions(&bounds)))
-}
-
-fn print_bounds(out: &mut Writer<'_>, params: &[Attr]) {
-    let bounds = params.first().and_then(|bounds| bounds.as_ints()).unwrap_or_default();
-    let spell = |&bound: &i64| if bound == DYNAMIC { "?".to_owned() } else { bound.to_string() };
-    let bounds: Vec<String> = bounds.iter().map(spell).collect();
-    out.str(&format!("<bounds = [{}]>", bounds.join(", ")));
+    crate::attrs::bounds(Family::Mhlo, bounds)
 }

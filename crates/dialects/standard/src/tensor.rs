@@ -1,4 +1,4 @@
-//! The `tensor` dialect: casts between shapes, and reading one element.
+//! The `tensor` dialect: casts between shapes, and single elements and sizes.
 
 use tfmill_ir::schema::Inlining;
 use tfmill_ir::{
@@ -8,6 +8,8 @@ use tfmill_syntax::{DialectSyntax, OpSyntax, Parser, Printer};
 
 tfmill_ir::ops! { slot 4;
     Cast "cast" "(source: tensor) -> (dest: tensor) pure";
+    Dim "dim" "(source: tensor, index: index) -> (result: index) pure";
+    FromElements "from_elements" "(elements*: any) -> (result: static_tensor) pure";
     Extract "extract" "(tensor: ranked_tensor, indices*: index) -> (result: any) pure";
 }
 
@@ -30,9 +32,10 @@ pub static SYNTAX: DialectSyntax = DialectSyntax {
     op: |kind| match kind {
         Cast => Some(CAST_SYNTAX),
         Extract => Some(OpSyntax { parse: parse_extract, print: print_extract }),
+        Dim | FromElements => Some(ONE_TYPE_SYNTAX),
         _ => None,
     },
-    result_name: Some(|op| Some(if op.is(Cast) { "cast" } else { "extracted" }.into())),
+    result_name: Some(|op| Some(if op.is(Extract) { "extracted" } else { op.info().short_name() }.into())),
     ..DialectSyntax::DEFAULT
 };
 
@@ -50,6 +53,26 @@ pub const CAST_SYNTAX: OpSyntax = OpSyntax {
     print: |p, op| {
         p.str(" ").value(op.operand(0)).attrs(op, &[]);
         p.str(" : ").ty(op.operand(0).ty()).str(" to ").ty(op.ty());
+    },
+};
+
+/// `%a, %b : tensor`, with the type of the only tensor among the operands and the result.
+const ONE_TYPE_SYNTAX: OpSyntax = OpSyntax {
+    parse: |p, op| {
+        let operands = p.operands()?;
+        p.optional_attrs(op)?;
+        p.expect(b':')?;
+        let ty = p.ty()?;
+        let (types, result) = match op.kind {
+            Dim => (vec![ty, Type::index()], Type::index()),
+            _ => (vec![ty.element(); operands.len()], ty),
+        };
+        op.results.push(result);
+        p.add_operands(op, &operands, &types)
+    },
+    print: |p, op| {
+        let ty = if op.is(Dim) { op.operand(0).ty() } else { op.ty() };
+        p.str(" ").values(op.operands()).attrs(op, &[]).str(" : ").ty(ty);
     },
 };
 

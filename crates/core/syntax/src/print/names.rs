@@ -151,11 +151,17 @@ impl Namer {
     fn region(&mut self, region: Region) -> usize {
         let (outer, outer_taken) = (self.next, self.taken_log.len());
         let (mut size, mut parents) = (0, Vec::new());
+        let own_name = region.parent().and_then(|op| op.info().tag("argument_name"));
         for (number, block) in (0..).zip(region.blocks()) {
             if number > 0 {
                 self.names.blocks.insert(block, number);
             }
             for argument in block.arguments() {
+                if let Some(name) = own_name.filter(|_| !self.is_generic) {
+                    let index = argument.index();
+                    self.name_group(block.arguments().slice(index..=index), Cow::Borrowed(name));
+                    continue;
+                }
                 let (stem, counter) = if number == 0 {
                     (ARGUMENT, &mut self.next.argument)
                 } else {
