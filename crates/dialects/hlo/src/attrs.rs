@@ -105,7 +105,8 @@ pub(crate) fn constraint(text: &str) -> Option<AttrConstraint> {
         let is_list = |attr: Attr| attr.as_array().is_none() && attr.as_ints().is_some();
         return Some(AttrConstraint::new("64-bit signless integer elements attribute", is_list));
     }
-    let mnemonic = ENUMERATIONS.iter().chain(RECORDS).map(|row| row.0).find(|&name| name == text)?;
+    let mnemonic =
+        ENUMERATIONS.iter().chain(RECORDS).map(|row| row.0).find(|&name| name == text)?;
     let has_mnemonic = move |attr| parts(attr).is_some_and(|parts| parts.0 == mnemonic);
     Some(AttrConstraint::new(format!("{mnemonic} attribute"), has_mnemonic))
 }
@@ -115,16 +116,22 @@ fn print(out: &mut Writer<'_>, params: &[Attr], is_mhlo: bool) {
     if let Some(&AttrKind::String { .. }) = rest.first().map(|first| first.kind()) {
         let case = rest[0].as_str().unwrap_or_default();
         let has_brackets = is_mhlo && mnemonic.starts_with("rng_");
-        out.str(&if has_brackets { format!("{mnemonic}<{case}>") } else { format!("{mnemonic} {case}") });
+        out.str(&if has_brackets {
+            format!("{mnemonic}<{case}>")
+        } else {
+            format!("{mnemonic} {case}")
+        });
         return;
     }
     let values: Vec<Vec<i64>> = rest.iter().filter_map(|field| field.as_ints()).collect();
     let text = match mnemonic {
         "type_extensions" => {
-            let spell = |&bound: &i64| if bound == DYNAMIC { "?".to_owned() } else { bound.to_string() };
+            let spell =
+                |&bound: &i64| if bound == DYNAMIC { "?".to_owned() } else { bound.to_string() };
             let bounds = values[0].iter().map(spell).collect::<Vec<_>>().join(", ");
             if !is_mhlo {
-                return _ = out.str(&format!("bounds<{bounds}>"));
+                out.str(&format!("bounds<{bounds}>"));
+                return;
             }
             format!("bounds = [{bounds}]")
         }
@@ -132,7 +139,9 @@ fn print(out: &mut Writer<'_>, params: &[Attr], is_mhlo: bool) {
         _ => {
             let shows_defaults = matches!(mnemonic, "channel_handle" | "output_operand_alias");
             let field = |(name, value): (&&str, &Vec<i64>)| match value[..] {
-                [number] if !is_list_field(name) => (shows_defaults || number != 0).then(|| format!("{name} = {number}")),
+                [number] if !is_list_field(name) => {
+                    (shows_defaults || number != 0).then(|| format!("{name} = {number}"))
+                }
                 _ => (shows_defaults || !value.is_empty()).then(|| format!("{name} = {value:?}")),
             };
             let fields = fields_of(mnemonic).unwrap_or_default().iter().zip(&values);

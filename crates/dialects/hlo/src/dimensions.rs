@@ -100,7 +100,8 @@ impl ConvDims {
     /// NHWC images and an HWIO filter, with any number of spatial axes.
     pub fn channels_last(spatial: i64) -> Self {
         let image: Vec<i64> = [0].into_iter().chain(1..=spatial + 1).collect();
-        let kernel: Vec<i64> = [spatial].into_iter().chain(0..spatial).chain([spatial + 1]).collect();
+        let kernel: Vec<i64> =
+            [spatial].into_iter().chain(0..spatial).chain([spatial + 1]).collect();
         Self::from_orders([&image, &kernel, &image])
     }
 
@@ -117,8 +118,8 @@ impl ConvDims {
     /// # Panics
     /// If an order has fewer than two axes.
     pub fn from_orders(orders: [&[i64]; 3]) -> Self {
-        let [input, kernel, output] =
-            orders.map(|order| (order[0], order[order.len() - 1], order[1..order.len() - 1].to_vec()));
+        let [input, kernel, output] = orders
+            .map(|order| (order[0], order[order.len() - 1], order[1..order.len() - 1].to_vec()));
         Self {
             input_batch: input.0,
             input_feature: input.1,
@@ -147,7 +148,13 @@ impl fmt::Display for ConvDims {
         };
         let [input, kernel, output] = self.orders();
         let image = ["b", "f"];
-        write!(f, "[{}]x[{}]->[{}]", spell(&input, image), spell(&kernel, ["i", "o"]), spell(&output, image))
+        write!(
+            f,
+            "[{}]x[{}]->[{}]",
+            spell(&input, image),
+            spell(&kernel, ["i", "o"]),
+            spell(&output, image)
+        )
     }
 }
 
@@ -168,7 +175,8 @@ impl Sliding {
         let list = |names: [&str; 2], length: usize, default: i64| {
             let given = names.into_iter().find_map(|name| op.ints_attr(name.into()));
             let list = given.filter(|list| !list.is_empty()).unwrap_or(vec![default; length]);
-            let is_valid = |&item: &i64| (default == 0 || item > 0) && item.unsigned_abs() < 1 << 31;
+            let is_valid =
+                |&item: &i64| (default == 0 || item > 0) && item.unsigned_abs() < 1 << 31;
             (list.len() == length && list.iter().all(is_valid)).then_some(list)
         };
         let strides = list(["window_strides"; 2], count, 1)?;
@@ -191,8 +199,10 @@ impl Sliding {
         if length < 0 || size < 0 {
             return tfmill_ir::DYNAMIC;
         }
-        let spread = |count: i64, gap: i64| (count - 1).saturating_mul(gap).saturating_add(1).max(0);
-        let padded = spread(length, self.base_dilation).saturating_add(self.padding[0] + self.padding[1]);
+        let spread =
+            |count: i64, gap: i64| (count - 1).saturating_mul(gap).saturating_add(1).max(0);
+        let padded =
+            spread(length, self.base_dilation).saturating_add(self.padding[0] + self.padding[1]);
         let room = padded.saturating_sub(spread(size, self.window_dilation));
         if room < 0 || padded == 0 { 0 } else { room / self.stride + 1 }
     }

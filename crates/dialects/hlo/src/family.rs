@@ -15,7 +15,9 @@ static TOKENS: [Parametric; 2] =
 
 /// The row of an op that both twins have.
 fn shared_row(kind: OpKind) -> Option<u32> {
-    let row = |first: OpKind| kind.id().checked_sub(first.id()).filter(|&row| (row as usize) < stablehlo::ROWS.len());
+    let row = |first: OpKind| {
+        kind.id().checked_sub(first.id()).filter(|&row| (row as usize) < stablehlo::ROWS.len())
+    };
     row(stablehlo::Abs).or(row(mhlo::Abs))
 }
 
@@ -65,10 +67,20 @@ impl Family {
     /// # Panics
     /// If `value` has no type.
     pub fn constant(self, ed: &mut Editor, loc: Loc, value: Attr) -> Value {
-        self.kind(stablehlo::Constant).at(loc).attr(sym!("value"), value).results(value.ty()).value(ed)
+        self.kind(stablehlo::Constant)
+            .at(loc)
+            .attr(sym!("value"), value)
+            .results(value.ty())
+            .value(ed)
     }
 
-    pub(crate) fn materialize(self, ed: &mut Editor, value: Attr, ty: Type, loc: Loc) -> Option<Op> {
+    pub(crate) fn materialize(
+        self,
+        ed: &mut Editor,
+        value: Attr,
+        ty: Type,
+        loc: Loc,
+    ) -> Option<Op> {
         (value.ty() == Some(ty) && ty.is_tensor()).then(|| self.constant(ed, loc, value).def())?
     }
 }
@@ -78,7 +90,8 @@ impl Family {
 pub fn only_op(region: Region) -> Option<Op> {
     let block = region.only_block()?;
     let (op, end) = (block.first()?, block.last()?);
-    let is_swapped = op.has(tfmill_ir::Traits::COMMUTATIVE) && op.operands().rev().eq(block.arguments());
+    let is_swapped =
+        op.has(tfmill_ir::Traits::COMMUTATIVE) && op.operands().rev().eq(block.arguments());
     let takes_arguments = op.operands().eq(block.arguments()) || is_swapped;
     (op.next() == Some(end) && takes_arguments && end.operands().eq(op.results())).then_some(op)
 }

@@ -10,7 +10,8 @@ const MAX_ELEMENTS: usize = 65536;
 
 pub fn fold(ed: &mut Editor, op: Op) -> Option<Folded> {
     let x = op.operands().next().filter(|_| op.result_count() == 1)?;
-    let is_in_order = |name: &str| op.ints_attr(name.into()).is_some_and(|axes| axes.into_iter().is_sorted());
+    let is_in_order =
+        |name: &str| op.ints_attr(name.into()).is_some_and(|axes| axes.into_iter().is_sorted());
     let changes_nothing = match op.kind() {
         mhlo::Convert | mhlo::Copy | mhlo::Reshape => true,
         mhlo::Broadcast | mhlo::Slice => x.ty().static_shape().is_some(),
@@ -36,14 +37,17 @@ fn of_constants(op: Op) -> Option<Tensor> {
         let size = op.operand(0).ty().dim(op.int_attr(sym!("dimension"))? as usize)?;
         return Some(Tensor::scalar(i32::try_from(size).ok().filter(|&size| size >= 0)?));
     }
-    let operands: Vec<Tensor> = op.operands().map(|x| x.constant_tensor()).collect::<Option<_>>()?;
+    let operands: Vec<Tensor> =
+        op.operands().map(|x| x.constant_tensor()).collect::<Option<_>>()?;
     let prim = match op.kind() {
         mhlo::Broadcast | mhlo::BroadcastInDim => {
             return operands[0].splat_to(shape).filter(|_| operands[0].is_splat());
         }
         mhlo::Reshape => return operands[0].reshaped(shape),
         mhlo::Transpose if operands[0].is_splat() => return operands[0].splat_to(shape),
-        _ if op.ty().element_count()? > MAX_ELEMENTS && !operands.iter().all(Tensor::is_splat) => return None,
+        _ if op.ty().element_count()? > MAX_ELEMENTS && !operands.iter().all(Tensor::is_splat) => {
+            return None;
+        }
         mhlo::Add => Prim::Binary(BinaryOp::Add),
         mhlo::Convert => Prim::Cast(op.ty().storage()?),
         mhlo::Divide => Prim::Binary(BinaryOp::Div),

@@ -7,10 +7,16 @@ use tfmill_ir::{Op, Result, Type, ensure, shapes_compatible};
 use crate::{infer, stable_kind, stablehlo as hlo};
 
 pub fn shapes(op: Op) -> Result {
-    let Some(shape) = infer::result_shape(op).map_err(|problem| op.error(problem))? else { return Ok(()) };
+    let Some(shape) = infer::result_shape(op).map_err(|problem| op.error(problem))? else {
+        return Ok(());
+    };
     for ty in op.results().types().filter(|ty| !shapes_compatible(ty.shape(), Some(&shape))) {
         let inferred = Type::tensor(&shape, ty.element());
-        ensure!(op, false, "inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{ty}'");
+        ensure!(
+            op,
+            false,
+            "inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{ty}'"
+        );
     }
     Ok(())
 }
@@ -29,7 +35,8 @@ pub fn regions(op: Op) -> Result {
         };
         ensure!(op, fits, "has {operands} operands, which do not suit {results} results");
         let end = region.ops().last().filter(|end| stable_kind(end.kind()) == hlo::Return);
-        let is_whole = region.arguments().len() == takes && end.is_some_and(|end| end.operand_count() == gives);
+        let is_whole = region.arguments().len() == takes
+            && end.is_some_and(|end| end.operand_count() == gives);
         ensure!(op, is_whole, "region #{index} must take {takes} values and return {gives}");
     }
     ensure!(op, kind != hlo::Case || op.region_count() > 0, "expect at least one branch");

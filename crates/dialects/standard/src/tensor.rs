@@ -35,7 +35,9 @@ pub static SYNTAX: DialectSyntax = DialectSyntax {
         Dim | FromElements => Some(ONE_TYPE_SYNTAX),
         _ => None,
     },
-    result_name: Some(|op| Some(if op.is(Extract) { "extracted" } else { op.info().short_name() }.into())),
+    result_name: Some(|op| {
+        Some(if op.is(Extract) { "extracted" } else { op.info().short_name() }.into())
+    }),
     ..DialectSyntax::DEFAULT
 };
 

@@ -45,18 +45,24 @@ pub fn case(p: &mut Parser<'_>, dialect: &str, mnemonic: &str) -> Result<Attr> {
     let (start, name) = (p.offset(), p.keyword()?);
     let cases = cases_of(mnemonic).unwrap_or_default();
     if !cases.contains(&name) {
-        return Err(p.error_at(start, format_args!("expected {mnemonic} to be one of: {}", cases.join(", "))));
+        return Err(p.error_at(
+            start,
+            format_args!("expected {mnemonic} to be one of: {}", cases.join(", ")),
+        ));
     }
     Ok(attrs::case(dialect, mnemonic, name))
 }
 
 fn record(p: &mut Parser<'_>, dialect: &str, mnemonic: &str) -> Result<Attr> {
     let names = fields_of(mnemonic).unwrap_or_default();
-    let mut fields: Vec<Vec<i64>> = names.iter().map(|name| vec![0; usize::from(!is_list_field(name))]).collect();
+    let mut fields: Vec<Vec<i64>> =
+        names.iter().map(|name| vec![0; usize::from(!is_list_field(name))]).collect();
     while !p.at(b'>') {
         let (start, name) = (p.offset(), p.keyword()?);
         let index = names.iter().position(|&known| known == name);
-        let index = index.ok_or_else(|| p.error_at(start, format_args!("expected one of: {}", names.join(", "))))?;
+        let index = index.ok_or_else(|| {
+            p.error_at(start, format_args!("expected one of: {}", names.join(", ")))
+        })?;
         p.expect(b'=')?;
         fields[index] = if is_list_field(name) { integers(p)? } else { vec![p.integer()?] };
         if !p.eat(b',') {
@@ -77,7 +83,9 @@ pub fn conv_dims(p: &mut Parser<'_>) -> Result<ConvDims> {
 
 fn axis_order(p: &mut Parser<'_>, ends: [&str; 2]) -> Result<Vec<i64>> {
     let start = p.offset();
-    let labels = p.delimited(b"[]", |p| if p.at_number() { Ok(p.integer()?.to_string()) } else { Ok(p.keyword()?.to_owned()) })?;
+    let labels = p.delimited(b"[]", |p| {
+        if p.at_number() { Ok(p.integer()?.to_string()) } else { Ok(p.keyword()?.to_owned()) }
+    })?;
     let spatial = (0..labels.len().saturating_sub(2)).map(|axis| axis.to_string());
     let wanted = [ends[0].to_owned()].into_iter().chain(spatial).chain([ends[1].to_owned()]);
     let place = |label: String| match labels.iter().position(|other| *other == label) {

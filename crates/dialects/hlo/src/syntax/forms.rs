@@ -26,10 +26,13 @@ pub struct Form {
 
 pub fn of(kind: OpKind) -> Option<Form> {
     let info = kind.info();
-    let text = info.tag("form").or(info.tag("stable_form").filter(|_| info.dialect_name == "stablehlo"))?;
+    let text = info
+        .tag("form")
+        .or(info.tag("stable_form").filter(|_| info.dialect_name == "stablehlo"))?;
     let mut parts = text.split(", ");
     let style = parts.next()?;
-    let keys = parts.filter_map(|part| part.split_once(": ")).map(|(key, name)| (key, Name::new(name)));
+    let keys =
+        parts.filter_map(|part| part.split_once(": ")).map(|(key, name)| (key, Name::new(name)));
     Some(Form { style, keys: keys.collect() })
 }
 
@@ -63,7 +66,9 @@ fn parse(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
 
 pub fn parse_value(p: &mut Parser<'_>, name: Name) -> Result<Attr> {
     Ok(match name.as_str() {
-        "precision_config" => Attr::array(p.delimited(b"[]", |p| case(p, "stablehlo", "precision"))?),
+        "precision_config" => {
+            Attr::array(p.delimited(b"[]", |p| case(p, "stablehlo", "precision"))?)
+        }
         name if attrs::cases_of(name).is_some() => case(p, "stablehlo", name)?,
         _ if p.at(b'[') => Family::Stable.dims(&integers(p)?),
         _ if p.at_number() => p.integer()?.into(),
@@ -73,7 +78,12 @@ pub fn parse_value(p: &mut Parser<'_>, name: Name) -> Result<Attr> {
 }
 
 /// `{attributes} : types`
-pub fn parse_types<'a>(p: &mut Parser<'a>, op: &mut NewOp, operands: &[Operand<'a>], style: &str) -> Result {
+pub fn parse_types<'a>(
+    p: &mut Parser<'a>,
+    op: &mut NewOp,
+    operands: &[Operand<'a>],
+    style: &str,
+) -> Result {
     p.optional_attrs(op)?;
     if style == "pairs" && p.eat(b'(') {
         return p.expect(b')');
@@ -81,7 +91,8 @@ pub fn parse_types<'a>(p: &mut Parser<'a>, op: &mut NewOp, operands: &[Operand<'
     p.expect(b':')?;
     let start = p.offset();
     let types = p.types()?;
-    let (inputs, results): (Vec<Type>, Vec<Type>) = match (style, &types[..], types[0].signature()) {
+    let (inputs, results): (Vec<Type>, Vec<Type>) = match (style, &types[..], types[0].signature())
+    {
         (_, [_], Some((inputs, results))) => (inputs.to_vec(), results.to_vec()),
         ("same" | "result", &[ty], _) => (vec![ty; operands.len()], types),
         ("select", &[predicate, ty], _) => (vec![predicate, ty, ty], vec![ty]),
@@ -119,7 +130,9 @@ fn print(p: &mut Printer<'_>, op: Op) {
 
 pub fn print_value(p: &mut Printer<'_>, value: Attr) {
     if let Some(cases) = value.as_array() {
-        p.str("[").list(cases, |p, &case| _ = p.str(attrs::as_case(case).unwrap_or_default())).str("]");
+        p.str("[")
+            .list(cases, |p, &case| _ = p.str(attrs::as_case(case).unwrap_or_default()))
+            .str("]");
     } else if let Some(case) = attrs::as_case(value) {
         p.str(" ").str(case);
     } else if let Some(numbers) = value.as_ints() {
@@ -139,10 +152,12 @@ pub fn print_types(p: &mut Printer<'_>, op: Op, shown: &[Name], style: &str) {
     let elided: Vec<Name> = op.attrs().iter().filter(is_default).map(|entry| entry.0).collect();
     p.attrs(op, &[shown, &elided].concat());
     if style == "pairs" && op.operand_count() == 0 {
-        return _ = p.str("()");
+        p.str("()");
+        return;
     }
     p.str(" : ");
-    let all_are = |skipped: usize, ty: Type| op.operands().types().skip(skipped).all(|other| other == ty);
+    let all_are =
+        |skipped: usize, ty: Type| op.operands().types().skip(skipped).all(|other| other == ty);
     match style {
         "result" | "tuple" => p.ty(op.ty()),
         "same" if all_are(0, op.ty()) => p.ty(op.ty()),

@@ -66,9 +66,12 @@ fn parse_convolution(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
     p.delimited(b"{}", |p| {
         let (start, word) = (p.offset(), p.keyword()?);
         let found = WINDOW.iter().find(|row| row.0 == word);
-        let &(_, name) = found.ok_or_else(|| p.error_at(start, format_args!("Unexpected keyword {word}")))?;
+        let &(_, name) =
+            found.ok_or_else(|| p.error_at(start, format_args!("Unexpected keyword {word}")))?;
         p.expect(b'=')?;
-        let flag = |p: &mut Parser<'_>| if p.at_number() { p.integer() } else { Ok((p.keyword()? == "true").into()) };
+        let flag = |p: &mut Parser<'_>| {
+            if p.at_number() { p.integer() } else { Ok((p.keyword()? == "true").into()) }
+        };
         let value = match word {
             "reverse" => family.flags(&p.delimited(b"[]", flag)?),
             "pad" => {
@@ -100,6 +103,7 @@ fn print_convolution(p: &mut Printer<'_>, op: Op) {
     let window = WINDOW.iter().filter_map(entry).collect::<Vec<_>>().join(", ");
     let axes = ConvDims::of(op).unwrap_or_default();
     p.str("(").values(op.operands()).str(&format!(") dim_numbers = {axes}, window = {{{window}}}"));
-    let shown: Vec<Name> = WINDOW.iter().map(|row| row.1.into()).chain([ConvDims::attr_name()]).collect();
+    let shown: Vec<Name> =
+        WINDOW.iter().map(|row| row.1.into()).chain([ConvDims::attr_name()]).collect();
     print_types(p, op, &shown, "full");
 }

@@ -26,8 +26,12 @@ pub const CONSTANT: OpSyntax = OpSyntax {
         Ok(())
     },
     print: |p, op| match op.attr(sym!("value")).unwrap_or_else(Attr::unit) {
-        value if value.ty() == Some(op.ty()) => _ = p.attrs(op, &[sym!("value")]).str(" ").attr(value),
-        value => print_types(p.str("() <{value = ").attr(value).str("}>"), op, &[sym!("value")], "full"),
+        value if value.ty() == Some(op.ty()) => {
+            _ = p.attrs(op, &[sym!("value")]).str(" ").attr(value)
+        }
+        value => {
+            print_types(p.str("() <{value = ").attr(value).str("}>"), op, &[sym!("value")], "full")
+        }
     },
 };
 
@@ -67,12 +71,16 @@ pub const SLICE: OpSyntax = OpSyntax {
             Ok([start, limit, if p.eat(b':') { p.integer()? } else { 1 }])
         })?;
         for (index, name) in slice_attrs().into_iter().enumerate() {
-            op.set_attr(name, Family::Stable.dims(&ranges.iter().map(|range| range[index]).collect::<Vec<_>>()));
+            op.set_attr(
+                name,
+                Family::Stable.dims(&ranges.iter().map(|range| range[index]).collect::<Vec<_>>()),
+            );
         }
         parse_types(p, op, &[operand], "full")
     },
     print: |p, op| {
-        let [starts, limits, strides] = slice_attrs().map(|name| op.ints_attr(name).unwrap_or_default());
+        let [starts, limits, strides] =
+            slice_attrs().map(|name| op.ints_attr(name).unwrap_or_default());
         p.str(" ").value(op.operand(0)).str(" [");
         p.list(starts.into_iter().zip(limits).zip(strides), |p, ((start, limit), stride)| {
             p.int(start).str(":").int(limit);
@@ -91,8 +99,10 @@ pub const REDUCE_PRECISION: OpSyntax = OpSyntax {
         key(p, "format")?;
         let (start, format) = (p.offset(), p.keyword()?);
         let widths = format.strip_prefix('e').and_then(|rest| rest.split_once('m'));
-        let widths = widths.and_then(|(e, m)| Some((e.parse::<i32>().ok()?, m.parse::<i32>().ok()?)));
-        let (exponent, mantissa) = widths.ok_or_else(|| p.error_at(start, "expected a format such as e5m10"))?;
+        let widths =
+            widths.and_then(|(e, m)| Some((e.parse::<i32>().ok()?, m.parse::<i32>().ok()?)));
+        let (exponent, mantissa) =
+            widths.ok_or_else(|| p.error_at(start, "expected a format such as e5m10"))?;
         op.set_attr(sym!("exponent_bits"), exponent.into());
         op.set_attr(sym!("mantissa_bits"), mantissa.into());
         parse_types(p, op, &operands, "same")
@@ -114,7 +124,12 @@ pub const CUSTOM_CALL: OpSyntax = OpSyntax {
     },
     print: |p, op| {
         p.str(" ").symbol(op.str_attr(sym!("call_target_name")).unwrap_or_default());
-        print_types(p.str("(").values(op.operands()).str(")"), op, &[sym!("call_target_name")], "full");
+        print_types(
+            p.str("(").values(op.operands()).str(")"),
+            op,
+            &[sym!("call_target_name")],
+            "full",
+        );
     },
 };
 
@@ -130,7 +145,10 @@ pub const COMPOSITE: OpSyntax = OpSyntax {
         if op.operand_count() > 0 {
             p.str(" ").values(op.operands());
         }
-        let is_empty = op.attr(sym!("composite_attributes")).and_then(Attr::as_dict).is_some_and(|all| all.is_empty());
+        let is_empty = op
+            .attr(sym!("composite_attributes"))
+            .and_then(Attr::as_dict)
+            .is_some_and(|all| all.is_empty());
         let shown = [sym!("name"), sym!("composite_attributes")];
         print_types(p, op, &shown[..1 + usize::from(is_empty)], "full");
     },
@@ -193,6 +211,10 @@ pub const SHAPE_CONSTANT: OpSyntax = OpSyntax {
     print: |p, op| match op.kind() {
         shape::ConstSize => _ = p.str(" ").int(op.int_attr(sym!("value")).unwrap_or(0)),
         shape::ConstWitness => _ = p.str(if op.flag(sym!("passing")) { " true" } else { " false" }),
-        _ => _ = p.str(&format!(" {:?} : ", op.ints_attr(sym!("shape")).unwrap_or_default())).ty(op.ty()),
+        _ => {
+            _ = p
+                .str(&format!(" {:?} : ", op.ints_attr(sym!("shape")).unwrap_or_default()))
+                .ty(op.ty())
+        }
     },
 };

@@ -20,7 +20,14 @@ pub const RETURN: OpSyntax = OpSyntax {
     },
     print: |p, op| match op.operand_count() {
         0 => _ = p.attrs(op, &[]),
-        _ => _ = p.str(" ").values(op.operands()).attrs(op, &[]).str(" : ").types(op.operands().types()),
+        _ => {
+            _ = p
+                .str(" ")
+                .values(op.operands())
+                .attrs(op, &[])
+                .str(" : ")
+                .types(op.operands().types())
+        }
     },
 };
 
@@ -67,7 +74,11 @@ fn parse_reduce(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
 fn print_reduce(p: &mut Printer<'_>, op: Op) {
     let count = op.result_count();
     p.list(0..count, |p, index| {
-        p.str("(").value(op.operand(index)).str(" init: ").value(op.operand(count + index)).str(")");
+        p.str("(")
+            .value(op.operand(index))
+            .str(" init: ")
+            .value(op.operand(count + index))
+            .str(")");
     });
     let scalar = Type::tensor(&[], op.operand(0).ty().element());
     let is_plain = |inner: &Op| {
@@ -81,13 +92,20 @@ fn print_reduce(p: &mut Printer<'_>, op: Op) {
     if let Some(inner) = applied {
         p.str(" applies ").str(inner.name());
     }
-    p.str(&format!(" across dimensions = {:?}", op.ints_attr(sym!("dimensions")).unwrap_or_default()));
+    p.str(&format!(
+        " across dimensions = {:?}",
+        op.ints_attr(sym!("dimensions")).unwrap_or_default()
+    ));
     print_types(p, op, &[sym!("dimensions")], "full");
     if applied.is_none() {
         p.newline().str(" reducer");
         for index in 0..count {
             let [first, second] = [index, count + index].map(|index| op.body().argument(index));
-            p.str("(").argument(first, Dict::empty()).str(", ").argument(second, Dict::empty()).str(") ");
+            p.str("(")
+                .argument(first, Dict::empty())
+                .str(", ")
+                .argument(second, Dict::empty())
+                .str(") ");
         }
         p.str(" ").region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS);
     }
@@ -95,7 +113,9 @@ fn print_reduce(p: &mut Printer<'_>, op: Op) {
 
 /// `(%i = %start) : type cond { ... } do { ... }`
 fn parse_while(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
-    let pairs = p.delimited(b"()", |p| Ok((p.untyped_argument()?, p.expect(b'=').and_then(|()| p.operand())?)))?;
+    let pairs = p.delimited(b"()", |p| {
+        Ok((p.untyped_argument()?, p.expect(b'=').and_then(|()| p.operand())?))
+    })?;
     let (mut arguments, operands): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
     let types = if p.eat(b':') { p.types()? } else { Vec::new() };
     p.add_operands(op, &operands, &types)?;
@@ -111,11 +131,16 @@ fn parse_while(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
 
 fn print_while(p: &mut Printer<'_>, op: Op) {
     let pairs = op.region(1).arguments().zip(op.operands());
-    p.str("(").list(pairs, |p, (argument, start)| _ = p.value(argument).str(" = ").value(start)).str(")");
+    p.str("(")
+        .list(pairs, |p, (argument, start)| _ = p.value(argument).str(" = ").value(start))
+        .str(")");
     if op.operand_count() > 0 {
         p.str(" : ").types(op.operands().types());
     }
-    p.attrs_after_keyword(op, &[]).newline().str("cond ").region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS);
+    p.attrs_after_keyword(op, &[])
+        .newline()
+        .str("cond ")
+        .region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS);
     p.str(" do ").region(op.region(1), RegionStyle::WITHOUT_ARGUMENTS);
 }
 
@@ -141,6 +166,7 @@ fn print_assuming(p: &mut Printer<'_>, op: Op) {
     if op.result_count() > 0 {
         p.str(" -> (").types(op.results().types()).str(")");
     }
-    let style = RegionStyle { terminators: op.result_count() > 0, ..RegionStyle::WITHOUT_ARGUMENTS };
+    let style =
+        RegionStyle { terminators: op.result_count() > 0, ..RegionStyle::WITHOUT_ARGUMENTS };
     p.str(" ").region(op.region(0), style).attrs(op, &[]);
 }
