@@ -8,10 +8,11 @@ pub static PASSES: Registry = Registry(&[
     tfmill_passes_graph::PASSES,
     tfmill_passes_lowering::PASSES,
     tfmill_passes_quantize::post_training::PASSES,
+    tfmill_passes_quantize::PASSES,
     tfmill_passes_resources::PASSES,
     tfmill_passes_runtime::PASSES,
     tfmill_passes_tflite::PASSES,
-    &[crate::lift_flex::PASS],
+    crate::flex::PASSES,
 ]);
 
 /// Must run before any IR is made. Running it again is harmless.

@@ -14,6 +14,7 @@ mod elements;
 mod export;
 mod flatbuffer;
 mod import;
+mod ranges;
 mod sparsity;
 mod stored;
 mod upstream_form;

@@ -42,6 +42,10 @@ pub fn buffer() -> Name {
 }
 
 pub fn forget(ed: &mut Editor, module: Op) {
+    for op in module.walk_post_order() {
+        let arguments = op.regions().flat_map(|region| region.arguments());
+        op.results().chain(arguments).for_each(|value| _ = crate::ranges::spell_out(ed, value));
+    }
     let ours = [
         tensors(),
         operator(),

@@ -4,7 +4,7 @@ use tfmill_dialect_standard::quant::{Storage, Uniform};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite::quantization::{self, Range};
 use tfmill_dialect_tflite::{self as tfl};
-use tfmill_ir::{Op, OpKind, Type, Value, sym};
+use tfmill_ir::{Op, OpKind, Tensor, Type, Value, sym};
 
 use crate::build::Build;
 
@@ -49,21 +49,36 @@ impl FakeQuant {
         })
     }
 
-    /// All the unsigned integers of the next width that the runtime has.
-    fn storage(&self) -> Storage {
-        quantization::storage(self.bits.next_power_of_two().max(4), false, self.is_narrow)
+    /// All the integers of the next width that the runtime has.
+    fn storage(&self, is_signed: bool) -> Storage {
+        quantization::storage(self.bits.next_power_of_two().max(4), is_signed, self.is_narrow)
     }
 
     /// With the steps that the model was trained with.
     pub fn exact(&self) -> Uniform {
-        let storage = Storage { max: (1 << self.bits) - 1, ..self.storage() };
-        quantization::for_ranges(&self.ranges, self.axis, storage)
+        let storage = Storage { max: (1 << self.bits) - 1, ..self.storage(false) };
+        let (lowest, highest) = (storage.min as f32, storage.max as f32);
+        // Where zero lies halfway between two steps, the kernel's single precision decides.
+        let zero_point = |range: &Range| {
+            let (min, max) = (range.min as f32, range.max as f32);
+            let step = (max - min) / (highest - lowest);
+            let zero = if step > 0.0 { lowest - min / step } else { (lowest + highest) / 2.0 };
+            zero.clamp(lowest, highest).round() as i64
+        };
+        let zero_points = self.ranges.iter().map(zero_point).collect();
+        Uniform { zero_points, ..quantization::for_ranges(&self.ranges, self.axis, storage) }
     }
 
     /// With as many steps as the storage has, as TensorFlow's converter prefers.
-    pub fn widened(&self) -> Uniform {
-        quantization::for_ranges(&self.ranges, self.axis, self.storage())
+    pub fn widened(&self, is_signed: bool) -> Uniform {
+        quantization::for_ranges(&self.ranges, self.axis, self.storage(is_signed))
     }
+}
+
+/// The result of a fake quantization whose input is constant too.
+pub fn rounded(op: Op) -> Option<Tensor> {
+    let (weights, uniform) = (op.operand(0).constant_tensor()?, FakeQuant::of(op)?.exact());
+    quantization::dequantize(&quantization::quantize(&weights, &uniform)?, &uniform)
 }
 
 /// `dequantize(quantize(x))`

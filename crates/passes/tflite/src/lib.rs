@@ -27,6 +27,7 @@ mod sink_transposes;
 mod state;
 mod static_lists;
 mod tensor_lists;
+mod trained_ranges;
 mod trim_functions;
 mod unfold_large_splats;
 mod weights;
@@ -71,6 +72,8 @@ pub static PASSES: &[Pass] = &[
     static_lists::PASS,
     tensor_lists::ARRAYS_PASS,
     tensor_lists::PASS,
+    trained_ranges::CASTS_PASS,
+    trained_ranges::PASS,
     trim_functions::PASS,
     unfold_large_splats::PASS,
 ];

@@ -20,6 +20,7 @@ const USAGE: &str = "\
 tf_tfl_translate [INPUT|-] [-o OUTPUT]
   -tf-input-arrays=a,b  -tf-input-data-types=DT_FLOAT,DT_INT32  -tf-input-shapes=1,?:*
   -tf-output-arrays=c  -tf-control-output-arrays=d  -tf-custom-opdefs=TEXT  -tf-debug-info=FILE
+  -tf-inference-type=DT_QINT8  -tf-input-min-values=0,-1  -tf-input-max-values=1,1  -quant-stats=FILE
   -tf-upgrade-legacy=false  -input-mlir  -output-mlir  -unfold_batchmatmul
 ";
 
@@ -32,6 +33,10 @@ struct Flags {
     control_outputs: String,
     op_defs: Vec<String>,
     debug_info: String,
+    inference_type: String,
+    minima: String,
+    maxima: String,
+    stats_file: String,
     upgrades_legacy: bool,
     reads_mlir: bool,
     writes_mlir: bool,
@@ -51,6 +56,10 @@ impl ToolFlags for Flags {
             "tf-control-output-arrays" => Slot::Text(&mut self.control_outputs),
             "tf-custom-opdefs" => Slot::Texts(&mut self.op_defs),
             "tf-debug-info" => Slot::Text(&mut self.debug_info),
+            "tf-inference-type" => Slot::Text(&mut self.inference_type),
+            "tf-input-min-values" => Slot::Text(&mut self.minima),
+            "tf-input-max-values" => Slot::Text(&mut self.maxima),
+            "quant-stats" => Slot::Text(&mut self.stats_file),
             "tf-upgrade-legacy" => Slot::Switch(&mut self.upgrades_legacy),
             "input-mlir" => Slot::Switch(&mut self.reads_mlir),
             "output-mlir" => Slot::Switch(&mut self.writes_mlir),
@@ -145,16 +154,45 @@ fn convert(common: &Common, flags: &Flags, module: Op, source: Source<'_>) -> Re
         )]));
     }
     lower_for_tflite(module, flags.unfolds_products).map_err(|error| source.error(error))?;
+    run_passes(module, &quantization_passes(flags)?, source)?;
     order_by_first_use(module);
     if !flags.writes_mlir {
         return flags.emit.write(module, source, common.output());
     }
+    let passes = ["tfl-legalize-tf-while", "tfl-raise-custom-ops"];
+    run_passes(module, &passes.map(|pass| (pass, String::new())), source)?;
+    common.print(module)
+}
+
+/// Each with its options.
+fn quantization_passes(flags: &Flags) -> Result<Vec<(&'static str, String)>, Failure> {
+    let is_signed = match flags.inference_type.as_str() {
+        "" | "DT_FLOAT" => return Ok(vec![("mill-use-trained-ranges", String::new())]),
+        "DT_INT8" | "DT_QINT8" => true,
+        "DT_QUINT8" | "DT_UINT8" => false,
+        other => return Err(Failure::error(format_args!("-tf-inference-type takes DT_FLOAT, DT_QINT8 or DT_QUINT8, not {other}"))),
+    };
+    let stats = match flags.stats_file.as_str() {
+        "" => String::new(),
+        path => std::fs::read_to_string(path).map_err(|error| Failure::error(format_args!("{path}: {error}")))?,
+    };
+    let bounds = flags.minima.split_terminator(',').zip(flags.maxima.split_terminator(','));
+    let ranges: Vec<String> = bounds.map(|(min, max)| format!("{min}|{max}")).collect();
+    Ok(vec![
+        ("quant-import-stats", format!("stats={{{stats}}}")),
+        ("tfl-prepare-quantize", format!("quantize-signed={is_signed} input-ranges={{{}}}", ranges.join(","))),
+        ("tfl-quantize", String::new()),
+        ("tfl-post-quantize", String::new()),
+    ])
+}
+
+fn run_passes(module: Op, passes: &[(&str, String)], source: Source<'_>) -> Result<(), Failure> {
     let mut pipeline = Pipeline::new(&PASSES, "builtin.module");
-    for pass in ["tfl-legalize-tf-while", "tfl-raise-custom-ops"] {
-        pipeline.append(pass, "").map_err(Failure::error)?;
+    for (pass, options) in passes {
+        pipeline.append(pass, options).map_err(Failure::error)?;
     }
     match pipeline.run(module, &RunOptions::default()) {
-        (true, _) => common.print(module),
+        (true, _) => Ok(()),
         (false, errors) => Err(source.report(&errors)),
     }
 }

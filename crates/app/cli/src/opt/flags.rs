@@ -71,6 +71,11 @@ impl Flags {
             help: false,
             list_passes: false,
         };
+        // Upstream takes this option of one pass as a flag of its own, before or after the pass.
+        let stats = arguments.iter().find_map(|argument| match split_flag(argument.to_str()?) {
+            ("quant-test-stats", Some(text)) => Some(format!("stats={{{text}}}")),
+            _ => None,
+        });
         let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
             let text = argument.to_string_lossy();
@@ -81,6 +86,7 @@ impl Flags {
                     let (name, value) = flag
                         .split_once('=')
                         .map_or((flag, None), |(name, value)| (name, Some(value)));
+                    let value = value.or(stats.as_deref().filter(|_| name == "quant-import-stats"));
                     flags.set(name, value, &mut arguments)?;
                 }
             }
@@ -119,6 +125,7 @@ impl Flags {
         };
         match name {
             "o" => self.output = Some(required()?.into()),
+            "quant-test-stats" => {}
             "split-input-file" => self.split_marker = Some(value.unwrap_or("// -----").to_owned()),
             "mlir-elide-elementsattrs-if-larger" => self.print.elide_above = limit(required()?)?,
             "mlir-print-elementsattrs-with-hex-if-larger" => {

@@ -38,6 +38,7 @@ const SINKING_WEIGHTS: &[&str] = &[
 
 const LEGALIZING: &[&[&str]] = &[
     &[
+        "mill-keep-trained-ranges",
         "mill-lower-to-builtins",
         "mill-share-sizes",
         "tfl-prepare-tf allow-unknown-channels=true infer-shapes=true",
@@ -103,6 +104,7 @@ fn legalize(model: &Model, options: &Options) -> Result {
     if options.fused_lstm {
         fused_lstm::settle_states(model)?;
     }
+    model.run(&["mill-use-trained-ranges"])?;
     let ops = Function::all_in(model.module).flat_map(|function| function.region(0).walk());
     let (flex, others): (Vec<Op>, Vec<Op>) = ops
         .filter(|&op| !is_runnable(op))

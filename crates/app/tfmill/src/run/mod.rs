@@ -42,7 +42,7 @@ pub fn run(model: Model, inputs: &Arrays, options: &RunOptions) -> Result<Arrays
 impl Model {
     /// The interpreter has TensorFlow's kernels, so it can run the ops that these wrap.
     pub(crate) fn with_flex_ops_opened(self) -> Self {
-        crate::lift_flex::lift_where_possible(self.module);
+        crate::flex::lift_where_possible(self.module);
         self
     }
 

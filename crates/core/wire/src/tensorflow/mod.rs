@@ -4,6 +4,7 @@ mod data_type;
 mod debug_info;
 mod graph;
 mod object_graph;
+mod quantization;
 mod saved_model;
 mod tensor;
 
@@ -11,5 +12,6 @@ pub use data_type::DataType;
 pub use debug_info::*;
 pub use graph::*;
 pub use object_graph::*;
+pub use quantization::*;
 pub use saved_model::*;
 pub use tensor::*;

@@ -75,7 +75,8 @@ pub fn for_weights(weights: &Tensor, axis: Option<usize>, storage: Storage) -> O
 
 /// A bias is added to sums of products, so its scale is the product of theirs.
 pub fn for_bias(input: &Uniform, weights: &Uniform) -> Uniform {
-    let scales: Vec<f64> = weights.scales.iter().map(|scale| scale * input.scales[0]).collect();
+    let pairs = weights.scales.iter().zip(input.scales.iter().cycle());
+    let scales: Vec<f64> = pairs.map(|(weight, input)| weight * input).collect();
     Uniform {
         storage: Storage::new(32, true),
         expressed: input.expressed,

@@ -34,7 +34,7 @@ pub fn import_node(node: &NodeDef) -> Result<(OpKind, Dict, Vec<Type>)> {
     };
     let graph = GraphDef::default();
     let mut importer = Importer::new(&graph)?;
-    for (_, value) in &node.attr {
+    for value in node.attr.values() {
         if let AttrValue::Function(function) = value {
             importer.function_symbols.insert(function.name.clone(), Name::new(&function.name));
         }

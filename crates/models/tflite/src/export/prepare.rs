@@ -9,10 +9,11 @@ use tfmill_wire::flexbuffer::Flex;
 pub const NUMERIC_VERIFY: &str = "NumericVerify";
 
 pub fn respell_ops(ed: &mut Editor, module: Op) {
-    for op in module.walk() {
+    for op in module.walk_post_order() {
         match op.kind() {
             tfl::If => _ = functional_if(ed, op),
             tfl::NumericVerify => numeric_verify(ed, op),
+            tfl::quantfork::Stats => _ = crate::ranges::store(ed, op),
             _ => {}
         }
     }

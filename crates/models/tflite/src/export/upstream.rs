@@ -47,7 +47,7 @@ pub fn restyle(operator: &mut Table, op: Op, builtin: &Builtin) {
     }
     // Only kernels for 16-bit integers read this one.
     let is_plain_sum = matches!(op.kind(), tfl::Add | tfl::Sub)
-        && !quant::is_quantized(op.ty())
+        && quant::storage_of(op.ty()).is_none_or(|storage| storage.width != 16)
         && op.ty().element() != Type::i16();
     if let Some(options) = operator.table("builtin_options").filter(|_| is_plain_sum) {
         operator.set("builtin_options", options.clone().with("pot_scale_int16", true));

@@ -46,7 +46,7 @@ fn concat(ed: &mut Editor, op: Op) -> Option<()> {
 }
 
 fn fake_quant(ed: &mut Editor, op: Op) -> Option<()> {
-    let (uniform, b) = (FakeQuant::of(op)?.widened(), Build::plain(ed, op));
+    let (uniform, b) = (FakeQuant::of(op)?.widened(false), Build::plain(ed, op));
     b.replace_all(op, [round_trip(&b, op.operand(0), &uniform)])
 }
 

@@ -37,7 +37,7 @@ fn constant_as_weights(ed: &mut Editor, op: Op) -> Option<()> {
     (is_product && !is_weights && x.ty().element() == Type::f32()).then_some(())?;
     let b = Build::plain(ed, op);
     let swapped = b.op(tfl::FullyConnected, &[x, constant, bias]).attrs(op.attrs());
-    let swapped = b.typed(swapped, op.ty().with_shape(&[columns, rows]));
+    let swapped = b.typed(swapped.attr(sym!("keep_num_dims"), false), op.ty().with_shape(&[columns, rows]));
     b.replace_with(op, b.op(tfl::Transpose, &[swapped, b.ints(&[1, 0])]))
 }
 

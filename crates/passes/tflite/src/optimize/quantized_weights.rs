@@ -31,15 +31,18 @@ impl QuantizedWeights {
         self.transpose.map_or(Some(rounded.clone()), |op| rounded.transposed(&permutation(op)?))
     }
 
-    /// Scales each slice along `axis` and its step alike, so that the stored integers stay.
+    /// Scales each slice along `axis` and its step alike, so that the stored integers keep their size.
     pub fn scaled(mut self, axis: usize, factors: &Tensor) -> Option<Self> {
         let axis = self.transpose.map_or(Some(axis), |op| permutation(op)?.get(axis).copied())?;
         let numbers = factors.to_floats()?;
         let is_uniform = numbers.iter().all(|&factor| factor == numbers[0]);
         let lines_up = self.uniform.axis == Some(axis) || is_uniform;
-        (lines_up && numbers.iter().all(|&factor| factor > 0.0)).then_some(())?;
+        let Uniform { storage, zero_points, .. } = &self.uniform;
+        let is_symmetric = storage.min == -storage.max && zero_points.iter().all(|&zero| zero == 0);
+        let is_usable = |&factor: &f64| factor > 0.0 || (factor < 0.0 && is_symmetric);
+        (lines_up && numbers.iter().all(is_usable)).then_some(())?;
         for (scale, factor) in self.uniform.scales.iter_mut().zip(numbers.iter().cycle()) {
-            *scale *= factor;
+            *scale *= factor.abs();
         }
         let mut along_axis = vec![1; self.constant.rank()];
         along_axis[axis] = numbers.len() as i64;

@@ -54,7 +54,7 @@ fn window(ed: &mut Editor, op: Op) -> Option<()> {
     }
     let end: Vec<i64> = begin.iter().zip(&sizes).map(|(begin, size)| begin + size).collect();
     let b = Build::plain(ed, op);
-    let [strides, end, begin] = [vec![1; shape.len()], end, begin]
+    let [begin, end, strides] = [begin, end, vec![1; shape.len()]]
         .map(|values| b.constant(Attr::dense_ints(Type::i64(), &[values.len() as i64], &values)));
     let mut slice = b.op(tf::StridedSlice, &[x, begin, end, strides]);
     for spec in tf::StridedSlice.info().attrs.iter() {

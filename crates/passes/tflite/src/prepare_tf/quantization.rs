@@ -7,9 +7,9 @@ use tfmill_ir::{Editor, Op, Point, Rule, Value, rule};
 use tfmill_rewrite::RuleSet;
 
 use crate::build::Build;
-use crate::fake_quant::{FakeQuant, KINDS, as_round_trip, round_trip};
+use crate::fake_quant::{self, FakeQuant, KINDS, as_round_trip, round_trip};
 use crate::matching::permutation;
-use crate::weights::{floats, scalar};
+use crate::weights::scalar;
 
 static RULES: &[Rule] = &[
     rule(tf::ConcatV2, inherit_range),
@@ -53,13 +53,12 @@ fn spell_out(ed: &mut Editor, op: Op, keeps_steps: bool) -> Option<()> {
     let copy = b.typed(b.op(op.kind(), &op.operands().to_vec()).attrs(op.attrs()), op.ty());
     b.replace_all(
         op,
-        [round_trip(&b, copy, &if keeps_steps { fake.exact() } else { fake.widened() })],
+        [round_trip(&b, copy, &if keeps_steps { fake.exact() } else { fake.widened(false) })],
     )
 }
 
 fn fold(ed: &mut Editor, op: Op) -> Option<()> {
-    let (weights, uniform) = (floats(op.operand(0))?, FakeQuant::of(op)?.exact());
-    let rounded = quantization::dequantize(&quantization::quantize(&weights, &uniform)?, &uniform)?;
+    let rounded = fake_quant::rounded(op)?;
     let b = Build::plain(ed, op);
     b.replace_all(op, [b.tensor(rounded)])
 }

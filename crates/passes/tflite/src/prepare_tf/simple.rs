@@ -14,6 +14,8 @@ pub static RULES: &[Rule] = &[
     rule(tf::Identity, pass_through),
     rule(tf::IdentityN, pass_through),
     rule(tf::PlaceholderWithDefault, pass_through),
+    rule(tf::PreventGradient, pass_through),
+    rule(tf::XlaSharding, pass_through),
     rule(tf::Snapshot, pass_through),
     rule(tf::StopGradient, pass_through),
     rule(tf::RFFT, real_transform),

@@ -47,7 +47,8 @@ fn item_shape(lowering: &Lowering, b: &Build<'_>, op: Op) -> Result<Value, &'sta
             sizes[0] = 1;
             Ok(b.ints(&sizes))
         }
-        _ => Ok(given),
+        Some(sizes) => Ok(b.ints(&sizes)),
+        None => Ok(given),
     }
 }
 

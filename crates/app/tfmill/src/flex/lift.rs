@@ -1,5 +1,4 @@
-//! Turns Flex ops back into the `tf` ops that they wrap. It is here, above the other passes,
-//! because it needs the importer of nodes.
+//! Turns Flex ops back into the `tf` ops that they wrap.
 //!
 //! `tfl.custom(%x, %y) {custom_code = "FlexAdd"}` becomes `tf.Add(%x, %y)`.
 
@@ -11,7 +10,7 @@ use tfmill_rewrite::{Pass, PassContext};
 use tfmill_wire::tensorflow::NodeDef;
 use tfmill_wire::{flexbuffer, protobuf};
 
-pub(crate) const PASS: Pass =
+pub(super) const PASS: Pass =
     Pass::on_functions("tfl-lift-tflite-flex-ops", "Turns Flex ops into tf ops.", run);
 
 fn is_flex(op: &Op) -> bool {
