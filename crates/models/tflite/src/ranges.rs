@@ -9,10 +9,16 @@ use crate::stored;
 
 /// Replaces a `quantfork.stats` with stored fields of its operand.
 pub(crate) fn store(ed: &mut Editor, stats: Op) -> Option<()> {
-    let bounds = stats.attr(sym!("axisStats")).or(stats.attr(sym!("layerStats")))?.as_tensor()?.to_floats()?;
-    let column = |first: usize| Vec::from_iter(bounds.iter().skip(first).step_by(2).map(|&x| x as f32));
-    let range = (Table::new("QuantizationParameters").with("min", column(0)).with("max", column(1)))
-        .with("quantized_dimension", stats.int_attr(sym!("axis")).unwrap_or(0));
+    let bounds = stats
+        .attr(sym!("axisStats"))
+        .or(stats.attr(sym!("layerStats")))?
+        .as_tensor()?
+        .to_floats()?;
+    let column =
+        |first: usize| Vec::from_iter(bounds.iter().skip(first).step_by(2).map(|&x| x as f32));
+    let range =
+        (Table::new("QuantizationParameters").with("min", column(0)).with("max", column(1)))
+            .with("quantized_dimension", stats.int_attr(sym!("axis")).unwrap_or(0));
     let value = stats.operand(0);
     let fields = |x: Value| stored::of_value(x).and_then(Attr::as_dict).unwrap_or_default();
     let own = fields(value).with(sym!("quantization"), stored::table_attr(&range));
@@ -40,7 +46,10 @@ pub(crate) fn spell_out(ed: &mut Editor, value: Value) -> Option<()> {
     let mut new = Stats.at(value.loc()).operand(value).result(value.ty());
     if mins.len() > 1 && mins.len() == maxs.len() {
         let bounds = mins.iter().zip(maxs).flat_map(|(&min, &max)| [min, max]).collect();
-        new = new.attr(sym!("axisStats"), Attr::tensor(Tensor::from_vec(&[mins.len() as i64, 2], bounds)));
+        new = new.attr(
+            sym!("axisStats"),
+            Attr::tensor(Tensor::from_vec(&[mins.len() as i64, 2], bounds)),
+        );
         new = new.attr(sym!("axis"), range.int("quantized_dimension"));
     }
     let new = new.attr(sym!("layerStats"), Attr::tensor(Tensor::vector(&whole)));

@@ -10,8 +10,12 @@ use crate::pairs::permutation;
 pub const QUANTIZE: Rule = rule(tfl::Quantize, quantize);
 
 pub static LAYOUT: &[Rule] = &[
-    rule(tfl::Reshape, |ed, op| become_levels(ed, op, levels(op.operand(0))?.reshaped(op.ty().static_shape()?)?)),
-    rule(tfl::Transpose, |ed, op| become_levels(ed, op, levels(op.operand(0))?.transposed(&permutation(op)?)?)),
+    rule(tfl::Reshape, |ed, op| {
+        become_levels(ed, op, levels(op.operand(0))?.reshaped(op.ty().static_shape()?)?)
+    }),
+    rule(tfl::Transpose, |ed, op| {
+        become_levels(ed, op, levels(op.operand(0))?.transposed(&permutation(op)?)?)
+    }),
 ];
 
 /// `tfl.pseudo_const` becomes `arith.constant`, as it does in `-canonicalize`.

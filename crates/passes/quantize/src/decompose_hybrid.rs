@@ -9,11 +9,19 @@ use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
 use crate::pairs::{self, is_real};
 
-pub const PASS: Pass =
-    Pass::on_functions("tfl-decompose-hybrid-quantization", "Makes hybrid layers compute in float.", run);
+pub const PASS: Pass = Pass::on_functions(
+    "tfl-decompose-hybrid-quantization",
+    "Makes hybrid layers compute in float.",
+    run,
+);
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
-    apply_greedily(cx, function, &RuleSet::new().with_closure(None, 1, decompose), Greedy::BOTTOM_UP);
+    apply_greedily(
+        cx,
+        function,
+        &RuleSet::new().with_closure(None, 1, decompose),
+        Greedy::BOTTOM_UP,
+    );
     Ok(())
 }
 

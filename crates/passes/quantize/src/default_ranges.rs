@@ -28,7 +28,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let params = quantization::for_range(range, storage).to_type();
 
     let ops = pairs::own_ops(function);
-    let sources = ops.iter().filter(|&&op| pairs::has_integer_kernel(op) || op.has(Traits::CONSTANT));
+    let sources =
+        ops.iter().filter(|&&op| pairs::has_integer_kernel(op) || op.has(Traits::CONSTANT));
     for value in function.region(0).arguments().chain(sources.flat_map(|op| op.results())) {
         if is_real(value) && only_quantizer(value).is_none() && !is_bias(value) {
             pairs::insert_pair(cx, value, params, None);

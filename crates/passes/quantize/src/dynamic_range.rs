@@ -10,18 +10,34 @@ use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greed
 use crate::constants;
 use crate::pairs::{self, is_real};
 
-pub const PASS: Pass = Pass::on_functions("tfl-prepare-quantize-dynamic-range", "Chooses the parameters of weights.", run)
-    .options(&[
-        PassOption::new("enable-custom-op-quantization", "", "CODE=1-3 for the operands 1 and 3 of a custom op."),
-        PassOption::new("enable-dynamic-range-per-channel-quantization", "true", "Gives each channel a scale."),
-        PassOption::new(
-            "enable-dynamic-range-per-channel-quantization-for-dense-layers",
-            "true",
-            "Does so for fully connected layers too.",
-        ),
-        PassOption::new("enable-float16-quantization", "false", "Uses half precision rather than integers."),
-        PassOption::new("min-elements-for-weights", "1024", "Smaller weights stay as they are."),
-    ]);
+pub const PASS: Pass = Pass::on_functions(
+    "tfl-prepare-quantize-dynamic-range",
+    "Chooses the parameters of weights.",
+    run,
+)
+.options(&[
+    PassOption::new(
+        "enable-custom-op-quantization",
+        "",
+        "CODE=1-3 for the operands 1 and 3 of a custom op.",
+    ),
+    PassOption::new(
+        "enable-dynamic-range-per-channel-quantization",
+        "true",
+        "Gives each channel a scale.",
+    ),
+    PassOption::new(
+        "enable-dynamic-range-per-channel-quantization-for-dense-layers",
+        "true",
+        "Does so for fully connected layers too.",
+    ),
+    PassOption::new(
+        "enable-float16-quantization",
+        "false",
+        "Uses half precision rather than integers.",
+    ),
+    PassOption::new("min-elements-for-weights", "1024", "Smaller weights stay as they are."),
+]);
 
 struct Policy {
     custom_operands: Vec<String>,
@@ -34,7 +50,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let policy = Policy {
         custom_operands: cx.list_option("enable-custom-op-quantization"),
         is_per_channel: cx.option("enable-dynamic-range-per-channel-quantization")?,
-        is_dense_per_channel: cx.option("enable-dynamic-range-per-channel-quantization-for-dense-layers")?,
+        is_dense_per_channel: cx
+            .option("enable-dynamic-range-per-channel-quantization-for-dense-layers")?,
         min_elements: cx.option("min-elements-for-weights")?,
     };
     for stats in function.walk_post_order().filter(|op| op.is(quantfork::Stats)) {
@@ -80,16 +97,22 @@ impl Policy {
     fn takes(&self, operand: Use) -> bool {
         let (op, index) = (operand.user(), operand.index());
         if let Some(code) = op.str_attr(sym!("custom_code")) {
-            let mut lists = self.custom_operands.iter().filter_map(|entry| entry.strip_prefix(code)?.strip_prefix('='));
+            let mut lists = self
+                .custom_operands
+                .iter()
+                .filter_map(|entry| entry.strip_prefix(code)?.strip_prefix('='));
             return lists.any(|list| list.split('-').any(|listed| listed.parse() == Ok(index)));
         }
         // A kernel with several weights takes them all in one format.
-        let mut weights = op.operand_uses().filter(|x| is_hybrid_operand(op, x.index()) && is_real(x.value()));
-        (op.is(tfl::Gather) && index == 0) || (is_hybrid_operand(op, index) && weights.all(|x| self.is_large(x.value())))
+        let mut weights =
+            op.operand_uses().filter(|x| is_hybrid_operand(op, x.index()) && is_real(x.value()));
+        (op.is(tfl::Gather) && index == 0)
+            || (is_hybrid_operand(op, index) && weights.all(|x| self.is_large(x.value())))
     }
 
     fn axis(&self, op: Op) -> Option<usize> {
-        let is_wanted = self.is_per_channel && (self.is_dense_per_channel || !op.is(tfl::FullyConnected));
+        let is_wanted =
+            self.is_per_channel && (self.is_dense_per_channel || !op.is(tfl::FullyConnected));
         quantization::affine(op).filter(|_| is_wanted).map(|affine| affine.channel_axis)
     }
 
@@ -101,10 +124,14 @@ impl Policy {
             let (op, axis) = (operand.user(), self.axis(operand.user()));
             if made.iter().all(|&(other, _)| other != axis) {
                 let storage = quantization::storage(8, true, true);
-                let Some(uniform) = quantization::for_weights(&weights, axis, storage) else { continue };
+                let Some(uniform) = quantization::for_weights(&weights, axis, storage) else {
+                    continue;
+                };
                 made.push((axis, pairs::pair(ed, constant, uniform.to_type(), None)));
             }
-            made.iter().filter(|(other, _)| *other == axis).for_each(|&(_, real)| ed.set_use(operand, real));
+            made.iter()
+                .filter(|(other, _)| *other == axis)
+                .for_each(|&(_, real)| ed.set_use(operand, real));
             if op.info().is_inherent(sym!("asymmetric_quantize_inputs")) {
                 ed.set_attr(op, sym!("asymmetric_quantize_inputs"), true);
             }
@@ -118,9 +145,16 @@ fn halve(ed: &mut Editor, constant: Value) -> Option<()> {
     let is_computed_on = |operand: Use| !operand.user().has(Traits::TERMINATOR);
     let weights = constant.constant_tensor().filter(|_| constant.uses().any(is_computed_on))?;
     let narrow = |x: f64| if x.is_finite() { x.clamp(-LARGEST, LARGEST) } else { x };
-    let halves = Tensor::from_floats(DType::F16, weights.shape(), weights.to_floats()?.into_iter().map(narrow));
+    let halves = Tensor::from_floats(
+        DType::F16,
+        weights.shape(),
+        weights.to_floats()?.into_iter().map(narrow),
+    );
     let halves = arith::constant(ed, constant.loc(), Attr::tensor(halves));
-    let real = tfl::Dequantize.at(constant.loc()).operand(halves).result(halves.ty().with_element(Type::f32()));
+    let real = tfl::Dequantize
+        .at(constant.loc())
+        .operand(halves)
+        .result(halves.ty().with_element(Type::f32()));
     let real = real.value(ed);
     ed.replace_uses_if(constant, real, is_computed_on);
     Some(())

@@ -9,13 +9,19 @@ use tfmill_rewrite::{Pass, PassContext, PassOption};
 
 use crate::pairs::{self, is_real, levels_behind, only_quantizer};
 
-pub const PASS: Pass = Pass::on_functions("tfl-modify-io-nodes", "Changes the types of inputs and outputs.", run)
-    .options(&[PassOption::new("test-io-types", "float32,float32", "Each of float32, int8 or uint8.")]);
+pub const PASS: Pass =
+    Pass::on_functions("tfl-modify-io-nodes", "Changes the types of inputs and outputs.", run)
+        .options(&[PassOption::new(
+            "test-io-types",
+            "float32,float32",
+            "Each of float32, int8 or uint8.",
+        )]);
 
 /// The same real numbers in the bytes that are wanted.
 fn in_bytes(op: Op, ty: Type, is_signed: bool) -> Result<Type> {
     let uniform = Uniform::of(ty).filter(|uniform| uniform.storage.width == 8);
-    let mut uniform = uniform.ok_or_else(|| op.error("needs inputs and outputs quantized to 8 bits"))?;
+    let mut uniform =
+        uniform.ok_or_else(|| op.error("needs inputs and outputs quantized to 8 bits"))?;
     let shift = 128 * (i64::from(uniform.storage.is_signed) - i64::from(is_signed));
     let Storage { min, max, .. } = uniform.storage;
     uniform.storage = Storage { is_signed, min: min + shift, max: max + shift, width: 8 };
@@ -33,8 +39,12 @@ fn run(cx: &mut PassContext<'_>, op: Op) -> Result {
     let [Some(input), Some(output)] = kinds[..] else {
         return Err(op.bare_error("test-io-types takes two of float32, int8 and uint8"));
     };
-    let function = Function::new(op).filter(|function| function.has_attr(sym!("tf.entry_function")) || function.name() == sym!("main"));
-    let Some(function) = function.filter(|function| function.entry().is_some()) else { return Ok(()) };
+    let function = Function::new(op).filter(|function| {
+        function.has_attr(sym!("tf.entry_function")) || function.name() == sym!("main")
+    });
+    let Some(function) = function.filter(|function| function.entry().is_some()) else {
+        return Ok(());
+    };
 
     for argument in function.arguments().filter(|&argument| is_real(argument)) {
         if let Some((quantize, is_signed)) = only_quantizer(argument).zip(input) {

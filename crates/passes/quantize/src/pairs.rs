@@ -79,9 +79,11 @@ pub fn cancel(ed: &mut Editor, op: Op) -> Option<()> {
 pub fn carried_through(op: Op, uniform: Uniform) -> Option<Uniform> {
     match op.kind() {
         _ if uniform.axis.is_none() => Some(uniform),
-        tfl::Reshape => {
-            quantization::reshaped(uniform, op.operand(0).ty().static_shape()?, op.ty().static_shape()?)
-        }
+        tfl::Reshape => quantization::reshaped(
+            uniform,
+            op.operand(0).ty().static_shape()?,
+            op.ty().static_shape()?,
+        ),
         tfl::Transpose => quantization::transposed(uniform, &permutation(op)?),
         _ => None,
     }

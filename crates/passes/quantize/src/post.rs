@@ -24,7 +24,12 @@ pub const REMOVE_PAIRS_PASS: Pass = Pass::on_functions(
     "tfl-post-quantize-remove-qdq",
     "Drops the pairs that no op took, even at arguments and results.",
     |cx, function| {
-        apply_greedily(cx, function, &RuleSet::new().with(&[rule(tfl::Dequantize, drop_volatile)]), Greedy::BOTTOM_UP);
+        apply_greedily(
+            cx,
+            function,
+            &RuleSet::new().with(&[rule(tfl::Dequantize, drop_volatile)]),
+            Greedy::BOTTOM_UP,
+        );
         Ok(())
     },
 );
@@ -40,9 +45,14 @@ static RULES: &[Rule] = &[
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let pure = cx.list_option("enable-no-side-effect");
-    let rules = RuleSet::new().with(RULES).with(constants::LAYOUT).with_closure(tfl::Custom, 1, |ed, op| {
-        pure.contains(&format!("{}=true", op.str_attr(sym!("custom_code"))?)).then(|| erase_if_unused(ed, op))?
-    });
+    let rules = RuleSet::new().with(RULES).with(constants::LAYOUT).with_closure(
+        tfl::Custom,
+        1,
+        |ed, op| {
+            pure.contains(&format!("{}=true", op.str_attr(sym!("custom_code"))?))
+                .then(|| erase_if_unused(ed, op))?
+        },
+    );
     apply_greedily(cx, function, &rules, Greedy::BOTTOM_UP);
     // Callers would go on passing real numbers to a private function.
     if !cx.option::<bool>("emit-quant-adaptor-ops")? && function.is_public() {
@@ -70,16 +80,26 @@ fn drop_adaptors(ed: &mut Editor, function: Function) {
 fn is_at_boundary(dequantize: Op) -> bool {
     let source = dequantize.operand(0).def_of(tfl::Quantize);
     source.is_some_and(|quantize| quantize.operand(0).def().is_none())
-        || dequantize.result(0).only_use().is_some_and(|operand| operand.user().has(Traits::TERMINATOR))
+        || dequantize
+            .result(0)
+            .only_use()
+            .is_some_and(|operand| operand.user().has(Traits::TERMINATOR))
 }
 
 fn drop_volatile(ed: &mut Editor, op: Op) -> Option<()> {
     let source = op.operand(0).def().filter(|source| source.has_attr(volatile()))?;
     match source.kind() {
-        tfl::Quantize if quant::is_quantized(source.operand(0).ty()) => ed.set_operand(op, 0, source.operand(0)),
-        tfl::Quantize if source.operand(0).ty() == op.ty() => ed.replace_op(op, [source.operand(0)]),
+        tfl::Quantize if quant::is_quantized(source.operand(0).ty()) => {
+            ed.set_operand(op, 0, source.operand(0))
+        }
+        tfl::Quantize if source.operand(0).ty() == op.ty() => {
+            ed.replace_op(op, [source.operand(0)])
+        }
         _ => {
-            let numbers = quantization::dequantize(&constants::levels(op.operand(0))?, &Uniform::of(source.ty())?)?;
+            let numbers = quantization::dequantize(
+                &constants::levels(op.operand(0))?,
+                &Uniform::of(source.ty())?,
+            )?;
             arith::Constant.at(op.loc()).attr(sym!("value"), Attr::tensor(numbers)).replace(ed, op);
         }
     }
@@ -90,8 +110,11 @@ fn drop_volatile(ed: &mut Editor, op: Op) -> Option<()> {
 fn rescale_in_source(ed: &mut Editor, op: Op) -> Option<()> {
     let x = op.operand(0);
     let (from, to) = (quant::storage_of(x.ty())?, quant::storage_of(op.ty())?);
-    let source = x.def().filter(|&source| x.has_one_use() && from == to && quantization::is_quantizable(source))?;
-    let is_bound = quantization::keeps_scale(source, true) || quantization::fixed_output(source, 8, true).is_some();
+    let source = x
+        .def()
+        .filter(|&source| x.has_one_use() && from == to && quantization::is_quantizable(source))?;
+    let is_bound = quantization::keeps_scale(source, true)
+        || quantization::fixed_output(source, 8, true).is_some();
     (!is_bound && source.operand_count() > 0 && !source.info().has_tag("stateful")).then_some(())?;
     ed.emit(op.warning("Remove trivial `rescale` op. Please fix the source graph."));
     ed.set_type(x, op.ty());

@@ -9,9 +9,11 @@ use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 use crate::pairs;
 use crate::propagation::{Settings, propagate};
 
-pub const PASS: Pass = Pass::on_functions("tfl-propagate-qsv", "Spreads quantization parameters.", run);
+pub const PASS: Pass =
+    Pass::on_functions("tfl-propagate-qsv", "Spreads quantization parameters.", run);
 
-static RULES: &[Rule] = &[rule(tfl::Quantize, pairs::cancel).benefit(2), rule(tfl::Quantize, rescale_directly)];
+static RULES: &[Rule] =
+    &[rule(tfl::Quantize, pairs::cancel).benefit(2), rule(tfl::Quantize, rescale_directly)];
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     propagate(cx, function, Settings { mark: sym!("propagated"), inference: None });

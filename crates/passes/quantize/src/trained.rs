@@ -15,8 +15,11 @@ use crate::constants;
 use crate::pairs::{self, is_real, levels_behind, only_quantizer, params_behind};
 use crate::propagation::bias_params;
 
-pub const PASS: Pass =
-    Pass::on_functions("mill-use-trained-ranges", "Runs ops between fake quantizations on integers.", run);
+pub const PASS: Pass = Pass::on_functions(
+    "mill-use-trained-ranges",
+    "Runs ops between fake quantizations on integers.",
+    run,
+);
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let ops = pairs::own_ops(function);
@@ -26,11 +29,16 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for op in ops {
         if op.is(tfl::Quantize) {
             pairs::make_signed(cx, op);
-        } else if quantization::is_quantizable(op) && op.result_count() == 1 && is_real(op.result(0)) {
+        } else if quantization::is_quantizable(op)
+            && op.result_count() == 1
+            && is_real(op.result(0))
+        {
             cx.attempt(|ed| fuse(ed, op));
         }
     }
-    let rules = RuleSet::new().with(constants::LAYOUT).with(&[constants::QUANTIZE, rule(tfl::Quantize, pairs::cancel)]);
+    let rules = RuleSet::new()
+        .with(constants::LAYOUT)
+        .with(&[constants::QUANTIZE, rule(tfl::Quantize, pairs::cancel)]);
     apply_greedily(cx, function, &rules, Greedy::TOP_DOWN);
     Ok(())
 }
@@ -48,7 +56,9 @@ fn rounded_to(mut real: Value) -> Option<Uniform> {
         if let Some(quantize) = only_quantizer(real) {
             return Some(quantization::to_signed(&Uniform::of(quantize.ty())?));
         }
-        real = Some(real.only_use()?.user()).filter(|&user| commutes_with_rounding(user) && user.result_count() == 1)?.result(0);
+        real = Some(real.only_use()?.user())
+            .filter(|&user| commutes_with_rounding(user) && user.result_count() == 1)?
+            .result(0);
     }
     None
 }
@@ -66,7 +76,9 @@ fn fuse(ed: &mut Editor, op: Op) -> Option<()> {
     let is_plain = |uniform: &Uniform| uniform.axis.is_none() && uniform.storage.width == 8;
     let is_accepted = match affine {
         Some(_) => is_plain(&result),
-        None if commutes_with_rounding(op) && !is_plain(first) => constant_behind(op.operand(0)).is_some(),
+        None if commutes_with_rounding(op) && !is_plain(first) => {
+            constant_behind(op.operand(0)).is_some()
+        }
         None if quantization::only_moves(op) => inputs.iter().all(|input| *input == result),
         None => inputs.iter().chain([&result]).all(is_plain) && takes_any_scales(op, &result),
     };
@@ -74,13 +86,17 @@ fn fuse(ed: &mut Editor, op: Op) -> Option<()> {
 
     let mut operands: Vec<Value> = op.operands().map(|x| levels_behind(x).unwrap_or(x)).collect();
     if let Some(affine) = affine {
-        let [input, weights] = [affine.input, affine.weights].map(|index| params_behind(op.operand(index)));
+        let [input, weights] =
+            [affine.input, affine.weights].map(|index| params_behind(op.operand(index)));
         let (input, weights) = (input.filter(is_plain)?, weights?);
-        let is_symmetric = weights.zero_points.iter().all(|&zero| zero == 0) && weights.storage.min == -weights.storage.max;
-        (is_symmetric && weights.axis.is_none_or(|axis| axis == affine.channel_axis)).then_some(())?;
+        let is_symmetric = weights.zero_points.iter().all(|&zero| zero == 0)
+            && weights.storage.min == -weights.storage.max;
+        (is_symmetric && weights.axis.is_none_or(|axis| axis == affine.channel_axis))
+            .then_some(())?;
         constant_behind(op.operand(affine.weights))?;
         if is_real(op.operand(affine.bias)) {
-            operands[affine.bias] = integer_bias(ed.before(op), op.operand(affine.bias), &input, &weights)?;
+            operands[affine.bias] =
+                integer_bias(ed.before(op), op.operand(affine.bias), &input, &weights)?;
         }
     }
     let new = op.kind().at(op.loc()).operands(operands).attrs(op.attrs());
@@ -95,7 +111,9 @@ fn fuse(ed: &mut Editor, op: Op) -> Option<()> {
 fn takes_any_scales(op: Op, result: &Uniform) -> bool {
     match quantization::fixed_output(op, 8, true) {
         Some(fixed) => fixed == *result,
-        None => matches!(op.kind(), tfl::Add | tfl::Mean | tfl::Mul | tfl::Relu | tfl::Relu6 | tfl::Sub),
+        None => {
+            matches!(op.kind(), tfl::Add | tfl::Mean | tfl::Mul | tfl::Relu | tfl::Relu6 | tfl::Sub)
+        }
     }
 }
 
@@ -112,6 +130,8 @@ fn integer_bias(ed: &mut Editor, bias: Value, input: &Uniform, weights: &Uniform
     let params = Uniform { axis: weights.axis.map(|_| 0), ..bias_params(input, weights, bias)? };
     let numbers = bias.constant_tensor()?.to_floats()?;
     let fits = |(number, scale): (&f64, &f64)| (number / scale).abs() < f64::from(i32::MAX / 2);
-    (bias.ty().element() == Type::f32() && numbers.iter().zip(params.scales.iter().cycle()).all(fits)).then_some(())?;
+    (bias.ty().element() == Type::f32()
+        && numbers.iter().zip(params.scales.iter().cycle()).all(fits))
+    .then_some(())?;
     Some(pairs::quantize(ed, bias, params.to_type(), None))
 }

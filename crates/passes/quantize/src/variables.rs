@@ -15,7 +15,8 @@ use tfmill_rewrite::{Pass, PassContext};
 
 use crate::pairs::{self, is_real, levels_behind};
 
-pub const PASS: Pass = Pass::on_module("tfl-quantize-variables", "Stores variables as integers.", run);
+pub const PASS: Pass =
+    Pass::on_module("tfl-quantize-variables", "Stores variables as integers.", run);
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let mut variables: BTreeMap<_, Vec<Op>> = BTreeMap::new();
@@ -35,10 +36,17 @@ fn quantize_variable(ed: &mut Editor, handles: &[Op]) -> Option<()> {
         kind => kind == tfl::AssignVariable && is_real(access.operand(1)),
     };
     accesses.iter().all(is_plain).then_some(())?;
-    let (reads, writes): (Vec<Op>, Vec<Op>) = accesses.iter().partition(|op| op.is(tfl::ReadVariable));
-    let read_as = reads.iter().flat_map(|read| read.users()).filter(|user| user.is(tfl::Quantize)).map(Op::ty);
+    let (reads, writes): (Vec<Op>, Vec<Op>) =
+        accesses.iter().partition(|op| op.is(tfl::ReadVariable));
+    let read_as = reads
+        .iter()
+        .flat_map(|read| read.users())
+        .filter(|user| user.is(tfl::Quantize))
+        .map(Op::ty);
     let written_as = writes.iter().filter_map(|write| Some(levels_behind(write.operand(1))?.ty()));
-    let ty = read_as.chain(written_as).find(|&ty| Uniform::of(ty).is_some_and(|uniform| uniform.axis.is_none()))?;
+    let ty = read_as
+        .chain(written_as)
+        .find(|&ty| Uniform::of(ty).is_some_and(|uniform| uniform.axis.is_none()))?;
 
     for handle in handles {
         ed.set_type(handle.result(0), Type::unranked(types::resource(&[ty])));

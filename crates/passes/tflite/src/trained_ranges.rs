@@ -53,7 +53,10 @@ fn add_casts(cx: &mut PassContext<'_>, function: Op) -> Result {
                 return b.replace_all(op, [b.tensor(fake_quant::rounded(op)?)]);
             }
             let copy = b.typed(b.op(op.kind(), &op.operands().to_vec()).attrs(op.attrs()), op.ty());
-            let levels = b.typed(b.op(QuantizeCast, &[copy]), op.ty().with_element(fake.widened(true).to_type()));
+            let levels = b.typed(
+                b.op(QuantizeCast, &[copy]),
+                op.ty().with_element(fake.widened(true).to_type()),
+            );
             b.replace_with(op, b.op(DequantizeCast, &[levels]))
         })
     });

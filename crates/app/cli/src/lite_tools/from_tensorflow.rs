@@ -170,17 +170,25 @@ fn quantization_passes(flags: &Flags) -> Result<Vec<(&'static str, String)>, Fai
         "" | "DT_FLOAT" => return Ok(vec![("mill-use-trained-ranges", String::new())]),
         "DT_INT8" | "DT_QINT8" => true,
         "DT_QUINT8" | "DT_UINT8" => false,
-        other => return Err(Failure::error(format_args!("-tf-inference-type takes DT_FLOAT, DT_QINT8 or DT_QUINT8, not {other}"))),
+        other => {
+            return Err(Failure::error(format_args!(
+                "-tf-inference-type takes DT_FLOAT, DT_QINT8 or DT_QUINT8, not {other}"
+            )));
+        }
     };
     let stats = match flags.stats_file.as_str() {
         "" => String::new(),
-        path => std::fs::read_to_string(path).map_err(|error| Failure::error(format_args!("{path}: {error}")))?,
+        path => std::fs::read_to_string(path)
+            .map_err(|error| Failure::error(format_args!("{path}: {error}")))?,
     };
     let bounds = flags.minima.split_terminator(',').zip(flags.maxima.split_terminator(','));
     let ranges: Vec<String> = bounds.map(|(min, max)| format!("{min}|{max}")).collect();
     Ok(vec![
         ("quant-import-stats", format!("stats={{{stats}}}")),
-        ("tfl-prepare-quantize", format!("quantize-signed={is_signed} input-ranges={{{}}}", ranges.join(","))),
+        (
+            "tfl-prepare-quantize",
+            format!("quantize-signed={is_signed} input-ranges={{{}}}", ranges.join(",")),
+        ),
         ("tfl-quantize", String::new()),
         ("tfl-post-quantize", String::new()),
     ])

@@ -31,7 +31,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let is_legacy = cx.text_option("mode") == "LEGACY_INTEGER";
     apply_greedily(cx, function, &RuleSet::new(), Greedy::BOTTOM_UP);
     for op in function.region(0).walk_post_order().filter(|&op| can_be_flex(op)) {
-        let is_known = KNOWN.contains(&op.kind()) || (is_legacy && KNOWN_TO_LEGACY.contains(&op.kind()));
+        let is_known =
+            KNOWN.contains(&op.kind()) || (is_legacy && KNOWN_TO_LEGACY.contains(&op.kind()));
         let is_part = is_bias(op) || is_unit_clamp(op);
         if is_part && is_legacy {
             cx.set_attr(op, sym!("no_fallback"), Attr::unit());
@@ -44,7 +45,9 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
 
 /// A constant that is added to a convolution will be fused into it.
 fn is_bias(op: Op) -> bool {
-    let is_layer = |source: Op| matches!(source.kind(), tf::Conv2D | tf::Conv2DBackpropInput | tf::DepthwiseConv2dNative);
+    let is_layer = |source: Op| {
+        matches!(source.kind(), tf::Conv2D | tf::Conv2DBackpropInput | tf::DepthwiseConv2dNative)
+    };
     matches!(op.kind(), tf::Add | tf::AddV2 | tf::Sub)
         && op.operand(0).def().is_some_and(is_layer)
         && op.operand(1).constant().is_some()
@@ -58,5 +61,9 @@ fn is_unit_clamp(op: Op) -> bool {
         tf::Minimum => number(op.operand(1)) == Some(1.0),
         _ => false,
     };
-    is_half(op) && op.users().chain(op.operand(0).def()).any(|other| is_half(other) && other.kind() != op.kind())
+    is_half(op)
+        && op
+            .users()
+            .chain(op.operand(0).def())
+            .any(|other| is_half(other) && other.kind() != op.kind())
 }

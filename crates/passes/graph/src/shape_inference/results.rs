@@ -1,6 +1,6 @@
 //! Refines the results of one op.
 
-use tfmill_dialect_standard::{Function, func, tensor};
+use tfmill_dialect_standard::{Function, func, quant, tensor};
 use tfmill_dialect_tensorflow::tf::shapes::{self, Constants, is_refinable};
 use tfmill_dialect_tensorflow::{device, executor, tf, types};
 use tfmill_ir::{Editor, Name, Op, Region, Type, Value, sym};
@@ -60,7 +60,13 @@ fn refine_open_results(ed: &mut Editor, op: Op, knowledge: &Knowledge) {
         }
         _ => {
             if let Some(shape) = tfmill_dialect_tflite::shapes::result_shape(op) {
-                absorb(ed, op, op.results().types().map(|ty| ty.with_shape(&shape)));
+                // TensorFlow has no cast that would give a call its quantized type back.
+                let is_stuck = |x: &Value| {
+                    quant::is_quantized(x.ty()) && x.users().any(|user| user.is(func::Call))
+                };
+                for result in op.results().filter(|result| !is_stuck(result)) {
+                    retype::refine(ed, result, result.ty().with_shape(&shape));
+                }
             }
         }
     }

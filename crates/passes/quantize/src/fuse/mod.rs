@@ -14,20 +14,37 @@ use verification::Verification;
 use crate::pairs::{self, is_real, levels_behind, only_quantizer};
 use crate::{constants, dynamic_range};
 
-pub const PASS: Pass = Pass::on_functions("tfl-quantize", "Moves ops to integers.", run).options(&[
-    PassOption::new("enable-custom-op-weight-only", "", "CODE=false for custom ops that take quantized weights."),
-    PassOption::new("enable-dynamic-range-quantization", "false", "Quantizes only weights."),
-    PassOption::new("enable-float16-quantization", "false", "Changes nothing here."),
-    PassOption::new("enable-weight-only-quantization", "false", "Dequantizes weights before use."),
-    PassOption::new("error-tolerance", "5.0", "For numeric-verify, in steps."),
-    PassOption::new("legacy-quantize", "false", "Changes nothing here."),
-    PassOption::new("locs-blocklist", "", "The names of layers that stay in float."),
-    PassOption::new("log-if-failed", "false", "For numeric-verify: fails past the tolerance."),
-    PassOption::new("numeric-verify", "false", "Keeps each float op, to compare the two at run time."),
-    PassOption::new("ops-blocklist", "", "The names of ops that stay in float."),
-    PassOption::new("qdq-conversion-mode", "NoQDQ", "Changes nothing here."),
-    PassOption::new("whole-model-verify", "false", "For numeric-verify: float ops feed each other."),
-]);
+pub const PASS: Pass =
+    Pass::on_functions("tfl-quantize", "Moves ops to integers.", run).options(&[
+        PassOption::new(
+            "enable-custom-op-weight-only",
+            "",
+            "CODE=false for custom ops that take quantized weights.",
+        ),
+        PassOption::new("enable-dynamic-range-quantization", "false", "Quantizes only weights."),
+        PassOption::new("enable-float16-quantization", "false", "Changes nothing here."),
+        PassOption::new(
+            "enable-weight-only-quantization",
+            "false",
+            "Dequantizes weights before use.",
+        ),
+        PassOption::new("error-tolerance", "5.0", "For numeric-verify, in steps."),
+        PassOption::new("legacy-quantize", "false", "Changes nothing here."),
+        PassOption::new("locs-blocklist", "", "The names of layers that stay in float."),
+        PassOption::new("log-if-failed", "false", "For numeric-verify: fails past the tolerance."),
+        PassOption::new(
+            "numeric-verify",
+            "false",
+            "Keeps each float op, to compare the two at run time.",
+        ),
+        PassOption::new("ops-blocklist", "", "The names of ops that stay in float."),
+        PassOption::new("qdq-conversion-mode", "NoQDQ", "Changes nothing here."),
+        PassOption::new(
+            "whole-model-verify",
+            "false",
+            "For numeric-verify: float ops feed each other.",
+        ),
+    ]);
 
 static CLEANUP: &[Rule] = &[
     rule(tfl::EmbeddingLookup, take_quantized_weights),
@@ -39,7 +56,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let (kinds, layers) = (cx.list_option("ops-blocklist"), cx.list_option("locs-blocklist"));
     let is_blocked = |op: Op| {
         let is_named = |loc| matches!(loc, LocKind::Name { name, .. } if layers.iter().any(|layer| name.contains(layer)));
-        kinds.iter().any(|kind| kind == op.name()) || (!layers.is_empty() && op.loc().walk().any(is_named))
+        kinds.iter().any(|kind| kind == op.name())
+            || (!layers.is_empty() && op.loc().walk().any(is_named))
     };
     let mut cleanup = RuleSet::new().with(CLEANUP);
     if cx.option("enable-dynamic-range-quantization")? {
@@ -50,7 +68,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
                 None => dynamic_range::has_hybrid_kernel(op),
             };
             let ops = pairs::own_ops(function).into_iter();
-            ops.filter(|&op| is_hybrid(op) && !is_blocked(op)).for_each(|op| take_all_quantized(cx, op));
+            ops.filter(|&op| is_hybrid(op) && !is_blocked(op))
+                .for_each(|op| take_all_quantized(cx, op));
         }
     } else {
         let verification = cx.option::<bool>("numeric-verify")?.then(|| Verification::new(cx));
@@ -62,14 +81,22 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     Ok(())
 }
 
-fn fuse_all(ed: &mut Editor, function: Op, is_blocked: &dyn Fn(Op) -> bool, mut verification: Option<Verification>) {
+fn fuse_all(
+    ed: &mut Editor,
+    function: Op,
+    is_blocked: &dyn Fn(Op) -> bool,
+    mut verification: Option<Verification>,
+) {
     for op in pairs::own_ops(function) {
         if op.is_erased() {
             continue;
         }
-        let fused = (pairs::has_integer_kernel(op) && !is_blocked(op)).then(|| fuse(ed, op)).flatten();
+        let fused =
+            (pairs::has_integer_kernel(op) && !is_blocked(op)).then(|| fuse(ed, op)).flatten();
         match (&mut verification, fused) {
-            (Some(verification), Some(fused)) if op.region_count() == 0 => verification.compare(ed, op, fused),
+            (Some(verification), Some(fused)) if op.region_count() == 0 => {
+                verification.compare(ed, op, fused)
+            }
             (Some(verification), None) => verification.shadow(ed, op),
             (_, Some(_)) => ed.erase(op),
             (None, None) => {}
@@ -87,14 +114,18 @@ fn fuse(ed: &mut Editor, op: Op) -> Option<Op> {
         None => (keeps_floats || !is_real(x)).then_some(x),
     };
     let results: Vec<Value> = op.results().map(result).collect::<Option<_>>()?;
-    (op.operands().ne(operands.iter().copied()) || op.results().ne(results.iter().copied())).then_some(())?;
+    (op.operands().ne(operands.iter().copied()) || op.results().ne(results.iter().copied()))
+        .then_some(())?;
 
     let fused = ed.after(op).clone_op(op, &mut Mapping::new());
     ed.set_operands(fused, operands);
     for (old, new) in results.into_iter().zip(fused.results()) {
         ed.set_type(new, old.ty());
         ed.replace_all_uses(old, new);
-        old.def().filter(|&quantize| quantize != op).into_iter().for_each(|quantize| ed.erase(quantize));
+        old.def()
+            .filter(|&quantize| quantize != op)
+            .into_iter()
+            .for_each(|quantize| ed.erase(quantize));
     }
     Some(fused)
 }
@@ -108,7 +139,8 @@ fn take_all_quantized(ed: &mut Editor, op: Op) {
 /// These kernels take quantized weights beside real activations.
 fn take_quantized_weights(ed: &mut Editor, op: Op) -> Option<()> {
     let levels = levels_behind(op.operand(1)).filter(|_| is_real(op.result(0)))?;
-    let is_constant = |source: Op| source.is(tfl::QConst) || source.operands().any(|x| x.constant().is_some());
+    let is_constant =
+        |source: Op| source.is(tfl::QConst) || source.operands().any(|x| x.constant().is_some());
     levels.def().filter(|&source| is_constant(source))?;
     ed.set_operand(op, 1, levels);
     Some(())

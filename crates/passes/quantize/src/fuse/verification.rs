@@ -33,11 +33,18 @@ impl Verification {
 
     pub fn compare(&mut self, ed: &mut Editor, float: Op, fused: Op) {
         for operand in float.operand_uses() {
-            let source = levels_behind(operand.value()).and_then(|levels| levels.def_of(tfl::Quantize));
-            let constant = source.map(|quantize| quantize.operand(0)).filter(|x| x.constant().is_some());
-            constant.or(self.twin(operand.value())).into_iter().for_each(|x| ed.set_use(operand, x));
+            let source =
+                levels_behind(operand.value()).and_then(|levels| levels.def_of(tfl::Quantize));
+            let constant =
+                source.map(|quantize| quantize.operand(0)).filter(|x| x.constant().is_some());
+            constant
+                .or(self.twin(operand.value()))
+                .into_iter()
+                .for_each(|x| ed.set_use(operand, x));
         }
-        for (real, levels) in float.results().zip(fused.results()).filter(|&(real, _)| is_real(real)) {
+        for (real, levels) in
+            float.results().zip(fused.results()).filter(|&(real, _)| is_real(real))
+        {
             (tfl::NumericVerify.at(float.loc()).operands([levels, real]).result(levels.ty()))
                 .attr(sym!("log_if_failed"), self.logs_failures)
                 .attr(sym!("tolerance"), self.tolerance)
@@ -52,7 +59,10 @@ impl Verification {
     pub fn shadow(&mut self, ed: &mut Editor, op: Op) {
         let has_twins = op.operands().any(|x| is_real(x) && self.twin(x).is_some());
         let is_terminator = op.has(Traits::TERMINATOR);
-        if !has_twins || matches!(op.kind(), tfl::Dequantize | tfl::Quantize) || !(is_terminator || op.has_no_effects()) {
+        if !has_twins
+            || matches!(op.kind(), tfl::Dequantize | tfl::Quantize)
+            || !(is_terminator || op.has_no_effects())
+        {
             return;
         }
         let copy = if is_terminator { op } else { ed.before(op).clone_op(op, &mut Mapping::new()) };

@@ -28,7 +28,11 @@ pub const PASS: Pass =
         PassOption::new("input-ranges", "", "MIN|MAX for each argument of @main."),
         PassOption::new("legacy-float-scale", "false", "Rounds scales to single precision."),
         PassOption::new("post-training-quantize", "false", "The ranges were measured, not learnt."),
-        PassOption::new("qdq-conversion-mode", "NoQDQ", "With another mode, no op fixes its result."),
+        PassOption::new(
+            "qdq-conversion-mode",
+            "NoQDQ",
+            "With another mode, no op fixes its result.",
+        ),
         PassOption::new("quantize-allowlist", "", "Functions whose arguments range from 0 to 255."),
         PassOption::new("quantize-signed", "false", "Uses signed integers."),
     ]);
@@ -47,7 +51,11 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         is_signed: cx.option("quantize-signed")?,
         has_single_precision_scales: cx.option("legacy-float-scale")?,
     };
-    tfmill_ir::ensure!(function, [8, 16].contains(&format.width), "needs activations of 8 or 16 bits");
+    tfmill_ir::ensure!(
+        function,
+        [8, 16].contains(&format.width),
+        "needs activations of 8 or 16 bits"
+    );
     let is_calibrated: bool = cx.option("post-training-quantize")?;
     // What an earlier run has added now counts as given.
     for op in function.walk_post_order().filter(|op| op.is(tfl::Quantize)) {
@@ -55,13 +63,16 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     }
     if is_calibrated {
         stats::drop_redundant(cx, function);
-        pairs::own_ops(function).into_iter().for_each(|op| _ = recurrent::join_output_ranges(cx, op));
+        pairs::own_ops(function)
+            .into_iter()
+            .for_each(|op| _ = recurrent::join_output_ranges(cx, op));
     } else if !cx.option::<bool>("disable-set-input-nodes-quantization-params")? {
         quantize_arguments(cx, function, format)?;
     }
     apply_greedily(cx, function, &RuleSet::new().with(&[constants::PLAIN]), Greedy::BOTTOM_UP);
 
-    let mut rules = RuleSet::new().with_closure(quantfork::Stats, 1, move |ed, op| stats::to_pair(ed, op, format));
+    let mut rules = RuleSet::new()
+        .with_closure(quantfork::Stats, 1, move |ed, op| stats::to_pair(ed, op, format));
     if format.is_signed {
         rules = rules.with_closure(tfl::Quantize, 1, pairs::make_signed);
     }
@@ -88,10 +99,12 @@ fn quantize_arguments(cx: &mut PassContext<'_>, function: Op, format: Format) ->
     let name = function.symbol_name().map_or("", |name| name.as_str());
     let parse = |text: &String| {
         let (min, max) = text.split_once('|')?;
-        Some(Range { min: min.parse().ok()?, max: max.parse().ok()? }).filter(|range| range.min <= range.max)
+        Some(Range { min: min.parse().ok()?, max: max.parse().ok()? })
+            .filter(|range| range.min <= range.max)
     };
     let given: Option<Vec<Range>> = cx.list_option("input-ranges").iter().map(parse).collect();
-    let mut ranges = given.ok_or_else(|| function.bare_error("input-ranges takes MIN|MAX,MIN|MAX"))?;
+    let mut ranges =
+        given.ok_or_else(|| function.bare_error("input-ranges takes MIN|MAX,MIN|MAX"))?;
     let arguments = function.region(0).arguments();
     if name != "main" || ranges.is_empty() {
         let is_allowed = cx.list_option("quantize-allowlist").iter().any(|allowed| allowed == name);
@@ -126,11 +139,14 @@ fn warn_of_doubtful_ops(ed: &mut Editor, function: Op) {
     let ops = pairs::own_ops(function);
     for &op in ops.iter().filter(|op| op.is(tfl::Concatenation)) {
         if only_quantizer(op.result(0)).is_none() {
-            ed.emit(op.warning("Missing quantization parameter on the output might introduce quantization error!"));
+            ed.emit(op.warning(
+                "Missing quantization parameter on the output might introduce quantization error!",
+            ));
         }
     }
     for &op in ops.iter().filter(|op| op.is(tfl::Quantize)) {
-        let earlier = pairs::levels_behind(op.operand(0)).and_then(|levels| levels.def_of(tfl::Quantize));
+        let earlier =
+            pairs::levels_behind(op.operand(0)).and_then(|levels| levels.def_of(tfl::Quantize));
         if let Some(earlier) = earlier {
             let place = op.loc();
             ed.emit(earlier.warning(format_args!(

@@ -51,7 +51,8 @@ fn symmetric(range: Range) -> Uniform {
 /// The real value that is to be quantized, and how.
 fn plan(operand: Value, role: Role, format: Format) -> Option<(Value, Uniform)> {
     let stats = operand.def_of(Stats);
-    let (x, range) = (stats.map_or(operand, |stats| stats.operand(0)), stats.and_then(stats::range));
+    let (x, range) =
+        (stats.map_or(operand, |stats| stats.operand(0)), stats.and_then(stats::range));
     let uniform = match role {
         Role::Weights(storage) => quantization::for_weights(&x.constant_tensor()?, None, storage)?,
         Role::Input if format.width == 8 => {
@@ -59,8 +60,13 @@ fn plan(operand: Value, role: Role, format: Format) -> Option<(Value, Uniform)> 
         }
         Role::Input | Role::Memory => symmetric(range?),
         Role::Cell => {
-            let bound = range?.symmetric().max.max(f64::from(f32::MIN_POSITIVE)).log2().ceil().exp2();
-            Uniform { storage: Storage::new(16, true), scales: vec![bound / 32768.0], ..symmetric(range?) }
+            let bound =
+                range?.symmetric().max.max(f64::from(f32::MIN_POSITIVE)).log2().ceil().exp2();
+            Uniform {
+                storage: Storage::new(16, true),
+                scales: vec![bound / 32768.0],
+                ..symmetric(range?)
+            }
         }
     };
     is_real(x).then_some((x, uniform))
@@ -70,7 +76,8 @@ pub(super) fn quantize_operands(ed: &mut Editor, op: Op, format: Format) -> Opti
     let edits = ed.edit_count();
     for index in 0..op.operand_count() {
         let operand = op.operand(index);
-        let Some((x, uniform)) = role(op, index).and_then(|role| plan(operand, role, format)) else {
+        let Some((x, uniform)) = role(op, index).and_then(|role| plan(operand, role, format))
+        else {
             continue;
         };
         match operand.def_of(Stats) {
@@ -92,11 +99,15 @@ pub(super) fn quantize_operands(ed: &mut Editor, op: Op, format: Format) -> Opti
 /// The ranges of values inside the kernel are held in the types of attributes.
 fn quantize_intermediates(ed: &mut Editor, op: Op) {
     for (name, value) in op.attrs().iter() {
-        let Some((ty, (_, min, max))) = value.as_type().and_then(|ty| Some((ty, quant::as_calibrated(ty)?))) else {
+        let Some((ty, (_, min, max))) =
+            value.as_type().and_then(|ty| Some((ty, quant::as_calibrated(ty)?)))
+        else {
             continue;
         };
         let uniform = match name == sym!("effective_hidden_scale_intermediate") {
-            true => quantization::for_range(Range { min, max }.including(0.0), storage(8, true, false)),
+            true => {
+                quantization::for_range(Range { min, max }.including(0.0), storage(8, true, false))
+            }
             false => symmetric(Range { min, max }),
         };
         ed.set_attr(op, name, ty.with_element(uniform.to_type()));

@@ -65,13 +65,18 @@ pub fn drop_redundant(ed: &mut Editor, function: Op) {
         };
         let source = stats.operand(0).def();
         only_quantizer(stats.result(0)).is_some()
-            || source.is_some_and(|op| quantization::fixed_output(op, 8, true).is_some() || follows_input(&op))
+            || source.is_some_and(|op| {
+                quantization::fixed_output(op, 8, true).is_some() || follows_input(&op)
+            })
     };
     let mut redundant: HashSet<Op> = all.iter().copied().filter(is_decided).collect();
-    let mut leading: Vec<Op> = all.iter().copied().filter(|stats| !redundant.contains(stats)).collect();
+    let mut leading: Vec<Op> =
+        all.iter().copied().filter(|stats| !redundant.contains(stats)).collect();
     while let Some(stats) = leading.pop() {
         let inputs = stats.operand(0).def().filter(keeps_scale).into_iter().flat_map(Op::operands);
-        leading.extend(inputs.filter_map(|x| x.def_of(Stats)).filter(|&input| redundant.insert(input)));
+        leading.extend(
+            inputs.filter_map(|x| x.def_of(Stats)).filter(|&input| redundant.insert(input)),
+        );
     }
     for stats in all.into_iter().filter(|stats| redundant.contains(stats)) {
         ed.replace_op(stats, [stats.operand(0)]);

@@ -13,7 +13,8 @@ pub fn spell_out(ed: &mut Editor, slots: Vec<Slot>, settings: Settings) {
         let quantizer = match slot.is_given() {
             true => slot.value.def_of(tfl::Quantize),
             false => {
-                let mark = Some(settings.mark).filter(|_| !is_moved_axis(slot.value, params, settings));
+                let mark =
+                    Some(settings.mark).filter(|_| !is_moved_axis(slot.value, params, settings));
                 insert_pair(ed, slot.value, params, mark)
             }
         };

@@ -24,7 +24,9 @@ fn positions(op: Op) -> Range<usize> {
 
 pub fn operands(op: Op) -> Vec<usize> {
     const PROJECTION_WEIGHTS: usize = 16;
-    positions(op).filter(|&index| index != PROJECTION_WEIGHTS && index < op.operand_count()).collect()
+    positions(op)
+        .filter(|&index| index != PROJECTION_WEIGHTS && index < op.operand_count())
+        .collect()
 }
 
 /// The parameters of `bias`, where the products are of an `input` and some `weights`.
@@ -54,7 +56,9 @@ impl Solver {
         let (input, weights) = match (quantization::affine(op), op.kind(), index) {
             (Some(affine), ..) => (of(affine.input)?, of(affine.weights)?),
             (_, tfl::SVDF, _) => (of(4)?, of(2)?),
-            (_, _, 17) => (Uniform::of(op.type_attr(sym!("effective_hidden_scale_intermediate"))?)?, of(16)?),
+            (_, _, 17) => {
+                (Uniform::of(op.type_attr(sym!("effective_hidden_scale_intermediate"))?)?, of(16)?)
+            }
             // With layer normalization, a gate's bias is added to numbers of ten fractional bits.
             _ => match of(index + 8) {
                 Some(norm) => (Uniform { scales: vec![1.0 / 1024.0], ..norm.clone() }, norm),
@@ -69,11 +73,13 @@ impl Solver {
         let affine = quantization::affine(op)?;
         let constant = op.operand(affine.weights).def_of(arith::Constant)?;
         let bias = op.operand(affine.bias).constant_tensor()?.to_floats()?;
-        let input = self.operand_params(op.operand(affine.input)).filter(|input| input.axis.is_none())?;
+        let input =
+            self.operand_params(op.operand(affine.input)).filter(|input| input.axis.is_none())?;
         let old = self.operand_params(constant.result(0))?;
         let mut new = old.clone();
         for (channel, number) in (0..old.scales.len()).cycle().zip(bias) {
-            new.scales[channel] = new.scales[channel].max(number.abs() / MAX_LEVEL / input.scales[0]);
+            new.scales[channel] =
+                new.scales[channel].max(number.abs() / MAX_LEVEL / input.scales[0]);
         }
         (new != old && input.storage.width == 8).then_some(())?;
         if !constant.result(0).has_one_use() {

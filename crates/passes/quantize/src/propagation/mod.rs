@@ -55,7 +55,8 @@ struct Solver {
 pub fn propagate(ed: &mut Editor, function: Op, settings: Settings) {
     pairs::own_ops(function).into_iter().for_each(|op| unshare_constant(ed, op));
     let pending = pairs::own_ops(function);
-    let mut solver = Solver { settings, slots: Vec::new(), slot_indices: HashMap::default(), pending };
+    let mut solver =
+        Solver { settings, slots: Vec::new(), slot_indices: HashMap::default(), pending };
     // The order of the slots is that of the new ops.
     let is_numeric = |x: &Value| is_real(*x) || Uniform::of(x.ty()).is_some();
     function.region(0).arguments().filter(is_numeric).for_each(|x| _ = solver.slot(x));
@@ -188,10 +189,13 @@ impl Solver {
         let is_free = is_real(constant) && constant.uses().any(|operand| !is_dictated(operand));
         (is_free && self.result_slot(constant).params.is_none()).then_some(())?;
         // For weights, the axis that may have a scale for each channel.
-        let as_weights = constant.uses().find_map(|operand| match quantization::affine(operand.user()) {
-            Some(affine) if affine.weights == operand.index() => Some(Some(affine.channel_axis)),
-            _ => (operand.user().is(tfl::PRelu) && operand.index() == 1).then_some(None),
-        });
+        let as_weights =
+            constant.uses().find_map(|operand| match quantization::affine(operand.user()) {
+                Some(affine) if affine.weights == operand.index() => {
+                    Some(Some(affine.channel_axis))
+                }
+                _ => (operand.user().is(tfl::PRelu) && operand.index() == 1).then_some(None),
+            });
         let axis = as_weights.flatten().filter(|_| inference.is_signed && inference.is_per_channel);
         let storage = quantization::storage(8, inference.is_signed, as_weights.is_some());
         let uniform = quantization::for_weights(&constant.constant_tensor()?, axis, storage)?;
@@ -205,7 +209,8 @@ fn fixed_output(op: Op, inference: Inference) -> Option<Uniform> {
     let mut fixed = quantization::fixed_output(op, width, is_signed)?;
     // TensorFlow's pass gives this op the whole range at 16 bits too, though its kernel does not.
     if op.is(tfl::Logistic) {
-        (fixed.scales, fixed.zero_points) = (vec![0.5f64.powi(width as i32)], vec![fixed.storage.min]);
+        (fixed.scales, fixed.zero_points) =
+            (vec![0.5f64.powi(width as i32)], vec![fixed.storage.min]);
     }
     (fixes_outputs && is_real(op.result(0))).then_some(fixed)
 }

@@ -10,6 +10,7 @@ use crate::weights::floats;
 
 pub static RULES: &[Rule] = &[
     rule(tfl::FullyConnected, constant_as_weights),
+    rule(tfl::FullyConnected, flatten_in_layer),
     rule(tfl::FullyConnected, one_input_channel),
     rule(tfl::Reshape, reshape_input_instead),
     rule(tfl::SelectV2, mask_rows_once),
@@ -37,8 +38,17 @@ fn constant_as_weights(ed: &mut Editor, op: Op) -> Option<()> {
     (is_product && !is_weights && x.ty().element() == Type::f32()).then_some(())?;
     let b = Build::plain(ed, op);
     let swapped = b.op(tfl::FullyConnected, &[x, constant, bias]).attrs(op.attrs());
-    let swapped = b.typed(swapped.attr(sym!("keep_num_dims"), false), op.ty().with_shape(&[columns, rows]));
+    let swapped =
+        b.typed(swapped.attr(sym!("keep_num_dims"), false), op.ty().with_shape(&[columns, rows]));
     b.replace_with(op, b.op(tfl::Transpose, &[swapped, b.ints(&[1, 0])]))
+}
+
+/// Unless it keeps them, the layer flattens the leading axes by itself.
+fn flatten_in_layer(ed: &mut Editor, op: Op) -> Option<()> {
+    let x = inside(op.operand(0), tfl::Reshape).filter(|_| is_plain_layer(op))?;
+    let depth = op.operand(1).ty().static_shape()?.last()?;
+    let is_plain = x.ty().static_shape()?.last() == Some(depth) && x.ty().element() == Type::f32();
+    (is_plain && !op.flag(sym!("keep_num_dims"))).then(|| ed.set_operand(op, 0, x))
 }
 
 /// With nothing to sum over, the layer is a product that broadcasts.

@@ -129,8 +129,8 @@ fn scale(ed: &mut Editor, op: Op, how: BinaryOp) -> Option<()> {
     let layer = Layer::behind(x)?;
     let factors = floats(constant).and(per_channel(constant, x, layer.channels))?;
     let mut bias = are_safe(&factors, how).and(layer.bias())?;
-    if let Some(weights) =
-        QuantizedWeights::of(layer.op.operand(1)).filter(|_| how == BinaryOp::Mul && !layer.op.is(tfl::FullyConnected))
+    if let Some(weights) = QuantizedWeights::of(layer.op.operand(1))
+        .filter(|_| how == BinaryOp::Mul && !layer.op.is(tfl::FullyConnected))
     {
         let weights = weights.scaled(layer.channel_axis, &factors)?;
         let bias = combine(how, bias, factors)?;
