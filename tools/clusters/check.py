@@ -21,6 +21,7 @@ from pathlib import Path
 CLUSTER = ["-mill-mark-for-compilation", "-mill-outline-xla-clusters"]
 AUTO_JIT = "--tf_xla_auto_jit=2 --tf_xla_cpu_global_jit --tf_xla_clustering_debug"
 MIN_COVERAGE = 0.95
+REPLAY = Path(__file__).with_name("replay.py")
 
 
 def output(*command: str | Path, stdin: str | None = None) -> str:
@@ -31,7 +32,7 @@ def output(*command: str | Path, stdin: str | None = None) -> str:
 
 def replay(folder: Path, model: Path, environment: dict[str, str]) -> float:
     """The worst error of `model` on the folder's calls. XLA reads its flags once per process."""
-    command = [sys.executable, Path(__file__).with_name("replay.py"), folder, model]
+    command: list[str | Path] = [sys.executable, REPLAY, folder, model]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     if done.returncode != 0:
         print(done.stderr[-2000:], file=sys.stderr)

@@ -1,4 +1,4 @@
-"""`replay.py FOLDER MODEL` makes a zoo folder's calls on a SavedModel, and prints the worst error."""
+"""`replay.py FOLDER MODEL` makes a zoo folder's calls on a SavedModel and prints the error."""
 
 import json
 import sys

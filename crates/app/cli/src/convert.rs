@@ -20,6 +20,7 @@ Converts a SavedModel, a GraphDef, a .tflite file or MLIR. Either path may be - 
   --allow-flex           leaves ops without builtins to TensorFlow's own kernels
   --fused-lstm           uses the runtime's LSTM op, whose state lasts between calls
   --allow-custom         writes other ops as custom ones, whose kernels your app supplies
+  --devices GPU,CPU      divides the ops among GPU, NNAPI and CPU, and records where each runs
   --verify               runs source and result, and writes nothing if they differ
 ";
 
@@ -30,8 +31,6 @@ const FORMATS: [(&str, Target); 5] = [
     ("saved-model", Target::SavedModel),
     ("mlir", Target::Mlir),
 ];
-
-const PLANNED_FLAGS: [&str; 1] = ["devices"];
 
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let (mut input, mut output, mut format) = (None, None, None);
@@ -67,8 +66,10 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
             Long(flag) if selection::FLAGS.contains(&flag) => {
                 selection::set(&mut selection, &String::from(flag), parser.value()?.string()?)?;
             }
-            Long(flag) if PLANNED_FLAGS.contains(&flag) => {
-                return Err(Failure::error(format_args!("--{flag} is not supported yet")));
+            Long("devices") => {
+                let list = parser.value()?.string()?;
+                let devices = list.split(',').map(str::parse).collect::<Result<_, String>>();
+                options.devices = devices.map_err(Failure::usage)?;
             }
             Value(path) if input.is_none() => input = Some(PathBuf::from(path)),
             other => return Err(other.unexpected().into()),
@@ -81,6 +82,9 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     };
     let target = target(format.as_deref(), &output)?;
     options.quantization = quantizing.finish()?;
+    if !options.devices.is_empty() && target != Target::Tflite {
+        return Err(Failure::usage("--devices applies only to .tflite files"));
+    }
     if options.quantization.is_some() && target != Target::Tflite {
         return Err(Failure::usage("--quantize applies only to .tflite files"));
     }

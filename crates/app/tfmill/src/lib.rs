@@ -31,6 +31,7 @@ pub use model::{Format, Model};
 pub use run::{RunOptions, run};
 pub use selection::{Feed, Selection};
 pub use tfmill_model_tflite::Release;
+pub use tfmill_passes_partition::Device;
 pub use tfmill_tensor::{DType, Tensor};
 pub use verify::{Check, Layer, Measure, Report, VerifyOptions, convert_verified, verify};
 

@@ -9,6 +9,8 @@ pub static PASSES: Registry = Registry(&[
     tfmill_passes_lowering::PASSES,
     tfmill_passes_quantize::post_training::PASSES,
     tfmill_passes_quantize::PASSES,
+    tfmill_passes_partition::PASSES,
+    tfmill_passes_quantizer_graph::PASSES,
     tfmill_passes_resources::PASSES,
     tfmill_passes_runtime::PASSES,
     tfmill_passes_tflite::PASSES,

@@ -3,12 +3,14 @@
 mod emit;
 mod flatbuffers;
 mod from_tensorflow;
+mod partition;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use flatbuffers::{to_string, translate};
 pub use from_tensorflow::run as translate_from_tensorflow;
+pub use partition::run as partition;
 use tfmill::internal::{Input, write_output};
 use tfmill_ir::{Diagnostic, Op, verify};
 use tfmill_syntax::{ParseOptions, PrintOptions, inline_resources, parse_module, print_op};

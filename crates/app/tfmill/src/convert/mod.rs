@@ -3,6 +3,7 @@
 //! Each target is a function from a [`Model`] to a [`Converted`]. Those that want constant weights
 //! start with [`freeze::freeze`].
 
+mod devices;
 pub mod foreign;
 mod freeze;
 mod fused_lstm;
@@ -19,6 +20,7 @@ use std::path::Path;
 use bytes::Bytes;
 pub use quantize::{IoType, Quantization, Scheme};
 use tfmill_model_tflite::Release;
+use tfmill_passes_partition::Device;
 use tfmill_syntax::{PrintOptions, print_op};
 
 use crate::error::bail;
@@ -51,6 +53,8 @@ pub struct Options {
     /// Refuses ops that need a later runtime than this.
     pub runtime: Option<Release>,
     pub quantization: Option<Quantization>,
+    /// Divides the ops among these and the CPU, and records the result in the file's metadata.
+    pub devices: Vec<Device>,
 }
 
 type FileWriter = dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;

@@ -11,7 +11,7 @@ use tfmill_passes_graph::import_vocabularies;
 
 use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
-use super::{Converted, Options, foreign, fused_lstm, loop_shapes, quantize};
+use super::{Converted, Options, devices, foreign, fused_lstm, loop_shapes, quantize};
 use crate::error::{bail, escaped, list};
 use crate::{Format, Model, Result};
 
@@ -61,6 +61,7 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     }
     let quantize = |how| quantize::apply(model, how, options.runtime);
     let remarks = options.quantization.as_ref().map(quantize).transpose()?.unwrap_or_default();
+    let partition = devices::partition(model, &options.devices)?;
     let options = ExportOptions {
         names_from_signatures: !is_imported,
         runtime: options.runtime,
@@ -69,7 +70,7 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     let file = export(model.module, options)?;
     let (size, ops, runtime) = (file.size(), file.operator_count, file.oldest_runtime);
     let summary = format!("{size} bytes, {ops} ops, for TensorFlow Lite {runtime} or later");
-    let summary = escaped(&[vec![summary], remarks].concat().join("\n"));
+    let summary = escaped(&[vec![summary], remarks, partition].concat().join("\n"));
     Ok(Converted { summary: Some(summary), ..Converted::new(move |out| file.write_to(out)) })
 }
 

@@ -1,6 +1,7 @@
 //! Turns a module of `tfl` ops into a `.tflite` file. Each function becomes a subgraph.
 
 mod buffers;
+mod devices;
 pub(crate) mod operator;
 mod prepare;
 pub(crate) mod subgraph;
@@ -103,7 +104,7 @@ pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
         subgraphs.push(subgraph.table);
     }
 
-    let metadata = metadata(module, control_edges, &mut shared);
+    let metadata = metadata(module, control_edges, devices::metadata(&functions), &mut shared);
     let is_upstream = options.upstream_layout.is_some();
     let maker = if is_upstream { upstream::DESCRIPTION } else { "Converted by tfmill." };
     let description = module.str_attr(sym!("tfl.description")).unwrap_or(maker);
@@ -205,7 +206,12 @@ fn code_table(code: &OperatorCode, spells_version: bool) -> Table {
     table
 }
 
-fn metadata(module: Op, control_edges: Option<Vec<u8>>, shared: &mut Shared) -> Vec<Table> {
+fn metadata(
+    module: Op,
+    control_edges: Option<Vec<u8>>,
+    devices: Option<Vec<u8>>,
+    shared: &mut Shared,
+) -> Vec<Table> {
     const RELEASE_SIZE: usize = 16;
     let mut release = shared.oldest_runtime.to_string().into_bytes();
     if shared.options.upstream_layout.is_some()
@@ -217,11 +223,19 @@ fn metadata(module: Op, control_edges: Option<Vec<u8>>, shared: &mut Shared) -> 
 
     let given = module.attr(sym!("tfl.metadata")).and_then(Attr::as_dict).unwrap_or_default();
     let given = given.iter().filter(|(name, _)| name.as_str() != MIN_RUNTIME_KEY);
+    let is_partitioned = devices.is_some();
+    let given = given.filter(|(name, _)| !is_partitioned || name.as_str() != devices::METADATA_KEY);
     let given = given.filter_map(|(name, value)| Some((name.as_str(), value.as_bytes()?.into())));
     let entry = |(name, bytes): (&str, bytes::Bytes)| {
         let buffer = shared.buffers.add(elements::raw(bytes));
         Table::new("Metadata").with("name", name).with("buffer", buffer)
     };
     let edges = control_edges.map(|edges| (control_edges::METADATA_KEY, edges.into()));
-    given.chain([(MIN_RUNTIME_KEY, release.into())]).chain(edges).map(entry).collect()
+    let devices = devices.map(|devices| (devices::METADATA_KEY, devices.into()));
+    given
+        .chain([(MIN_RUNTIME_KEY, release.into())])
+        .chain(edges)
+        .chain(devices)
+        .map(entry)
+        .collect()
 }

@@ -30,6 +30,7 @@ fn functional_if(ed: &mut Editor, op: Op) -> Option<()> {
     let (then, otherwise) = (only_call(op.region(0))?, only_call(op.region(1))?);
     then.operands().eq(otherwise.operands()).then_some(())?;
     (tf::If.at(op.loc()).operands(op.operands().chain(then.operands())))
+        .attrs(op.discardable_attrs())
         .attr(sym!("then_branch"), then.attr(sym!("callee"))?)
         .attr(sym!("else_branch"), otherwise.attr(sym!("callee"))?)
         .attr(sym!("is_stateless"), false)

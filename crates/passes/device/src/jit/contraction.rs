@@ -15,7 +15,7 @@ const GAP: i64 = 1 << 32;
 /// The steps that a search may always take. Longer ones draw on a shared allowance, which keeps
 /// the total linear; when that is spent, they give up and the merge is refused.
 const FREE_STEPS: usize = 64;
-const ALLOWANCE_PER_NODE: usize = 200;
+const ALLOWANCE_PER_NODE: usize = 30;
 
 pub struct Groups {
     parents: Vec<usize>,
@@ -59,7 +59,7 @@ impl Groups {
             neighbours,
             visits: [vec![0; count], vec![0; count]],
             searches: 0,
-            allowance: (count + 10_000) * ALLOWANCE_PER_NODE,
+            allowance: (count + 100_000) * ALLOWANCE_PER_NODE,
         }
     }
 
@@ -135,6 +135,8 @@ impl Groups {
         let height = self.height(direction, next);
         if next == search.goal {
             return if group == search.start { Step::Going } else { Step::FoundPath };
+        } else if self.visits[1 - direction][next] == self.searches {
+            return Step::FoundPath;
         } else if height > self.height(direction, search.goal) {
             search.limit = search.limit.min(height);
         } else if self.visits[direction][next] != self.searches {

@@ -23,7 +23,7 @@ use tfmill_rewrite::{Pass, PassContext, PassOption};
 use super::cluster_attr;
 use super::compilable::{Judge, is_compiled_anyway};
 use super::contraction::Groups;
-use super::nodes::{Nodes, blocks, payload};
+use super::nodes::{Nodes, blocks, side_effects};
 use super::profile::{self, Profile};
 use crate::attrs::is_tf;
 
@@ -61,7 +61,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     }
     let mut marker = Marker {
         judge: Judge::new(module),
-        effects: cx.analysis(module),
+        effects: side_effects(cx, module),
         aliases: cx.analysis(module),
         min_work: cx.option("min-cluster-size")?,
         max_size: Some(cx.option("max-cluster-size")?)
@@ -82,8 +82,9 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             continue;
         }
         for block in blocks(*function) {
-            marker.mark(cx, block)?;
-            let called = block.ops().map(payload).filter_map(callees_left_out).flatten();
+            let nodes = Nodes::new(block, &marker.effects);
+            marker.mark(cx, block, &nodes)?;
+            let called = nodes.payloads.into_iter().filter_map(callees_left_out).flatten();
             pending.extend(called.filter(|&callee| seen.insert(callee)));
         }
     }
@@ -97,15 +98,14 @@ fn callees_left_out(op: Op) -> Option<impl IntoIterator<Item = Function>> {
 }
 
 impl Marker {
-    fn mark(&mut self, ed: &mut Editor, block: Block) -> Result {
-        let nodes = Nodes::new(block, &self.effects);
+    fn mark(&mut self, ed: &mut Editor, block: Block, nodes: &Nodes) -> Result {
         let mut verdicts = self.judge.block(block);
-        let mut profiles = profile::of_nodes(&nodes, &mut verdicts, &self.aliases)?;
-        let mut groups = Groups::new(&nodes);
+        let mut profiles = profile::of_nodes(nodes, &mut verdicts, &self.aliases)?;
+        let mut groups = Groups::new(nodes);
         // A shared constant would tie its first user's group to the others too early.
-        let is_constant = |node: usize| payload(nodes.ops[node]).is(tf::Const);
+        let is_constant: Vec<bool> = nodes.payloads.iter().map(|op| op.is(tf::Const)).collect();
         self.merge_along(
-            nodes.edges().filter(|edge| !is_constant(edge.0)),
+            nodes.edges().filter(|edge| !is_constant[edge.0]),
             &mut groups,
             &mut profiles,
         );
@@ -117,7 +117,7 @@ impl Marker {
 
         let mut names: HashMap<usize, Attr> = HashMap::default();
         for (node, verdict) in verdicts.into_iter().enumerate() {
-            let (op, group) = (payload(nodes.ops[node]), groups.find(node));
+            let (op, group) = (nodes.payloads[node], groups.find(node));
             if profiles[group].is_some_and(|all| all.work >= self.min_work || all.is_requested) {
                 let name = *names.entry(group).or_insert_with(|| self.next_name());
                 ed.set_attr(op, cluster_attr(), name);

@@ -1,15 +1,21 @@
 //! A block as a graph of dependencies. It is the body of a `tf_executor.graph`, whose edges are
 //! explicit, or a plain block, where side effects add to them.
 
+use std::rc::Rc;
+
 use tfmill_analysis::SideEffects;
+use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::executor;
 use tfmill_ir::{Block, HashMap, Op, SmallVec, Values};
+use tfmill_rewrite::PassContext;
 
 use crate::regions::used_values;
 
 pub struct Nodes {
     /// In the block's order, so a node's sources have lower numbers.
     pub ops: Vec<Op>,
+    /// The [`payload`] of each.
+    pub payloads: Vec<Op>,
     pub sources: Vec<SmallVec<[usize; 3]>>,
 }
 
@@ -26,7 +32,8 @@ impl Nodes {
             sources.dedup();
             sources
         };
-        Self { sources: ops.iter().map(sources_of).collect(), ops }
+        let payloads = ops.iter().copied().map(payload).collect();
+        Self { sources: ops.iter().map(sources_of).collect(), payloads, ops }
     }
 
     /// Each `(source, user)`. The edges to one user come together, the latest source first.
@@ -34,6 +41,19 @@ impl Nodes {
         let users = self.sources.iter().enumerate();
         users.flat_map(|(user, sources)| sources.iter().rev().map(move |&source| (source, user)))
     }
+}
+
+/// Graphs spell their order out, so a module that has nothing else is spared the analysis.
+pub fn side_effects(cx: &mut PassContext<'_>, module: Op) -> Rc<SideEffects> {
+    let is_lone_graph = |op: Op| {
+        op.is(executor::Graph)
+            && op.prev().is_none()
+            && op.next().is_some_and(|end| end.next().is_none())
+    };
+    let mut ops = Function::all_in(module)
+        .flat_map(|function| function.region(0).blocks())
+        .flat_map(Block::body_ops);
+    if ops.all(is_lone_graph) { Rc::default() } else { cx.analysis(module) }
 }
 
 pub fn is_graph(block: Block) -> bool {

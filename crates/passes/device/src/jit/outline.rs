@@ -19,7 +19,7 @@ use tfmill_rewrite::{Pass, PassContext};
 
 use super::cluster_attr;
 use super::compilable::handles;
-use super::nodes::{Nodes, blocks, is_graph, outputs, payload};
+use super::nodes::{Nodes, blocks, is_graph, outputs, payload, side_effects};
 use crate::attrs::{self, parsed_device};
 use crate::calls::configured;
 use crate::order;
@@ -33,7 +33,7 @@ pub const PASS: Pass = Pass::on_module(
 );
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
-    let effects = cx.analysis::<SideEffects>(module);
+    let effects = side_effects(cx, module);
     let mut names = FunctionNames::default();
     let blocks: Vec<Block> = Function::all_in(module).flat_map(|f| blocks(*f)).collect();
     for block in

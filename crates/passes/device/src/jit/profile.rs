@@ -7,7 +7,7 @@ use tfmill_ir::{Attr, HashMap, HashSet, Op, Result, Value, sym};
 
 use super::compilable::{Facts, Verdict, handles};
 use super::deadness::{self, Condition};
-use super::nodes::{Nodes, payload};
+use super::nodes::Nodes;
 use crate::attrs::parsed_device;
 
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ pub fn of_nodes(
     let conditions = deadness::conditions(&nodes.ops);
     let (mut profiles, mut writes_so_far) = (Vec::new(), Vec::<usize>::new());
     for (node, verdict) in verdicts.iter_mut().enumerate() {
-        let op = payload(nodes.ops[node]);
+        let op = nodes.payloads[node];
         let device = parsed_device(op)?;
         let earlier =
             nodes.sources[node].iter().map(|&source| writes_so_far[source]).max().unwrap_or(0);
@@ -104,7 +104,7 @@ fn is_requested(op: Op) -> bool {
 
 /// The handles in use that are the only way to their variables.
 fn distinct_handles(nodes: &Nodes, aliases: &ResourceAliases) -> HashSet<Value> {
-    let used: HashSet<Value> = nodes.ops.iter().flat_map(|&node| handles(payload(node))).collect();
+    let used: HashSet<Value> = nodes.payloads.iter().copied().flat_map(handles).collect();
     let mut counts: HashMap<ResourceId, usize> = HashMap::default();
     for &handle in &used {
         let Some(ids) = aliases.resources(handle) else { return HashSet::default() };

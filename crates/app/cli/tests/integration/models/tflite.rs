@@ -8,6 +8,7 @@ trials![
     a_tflite_file_survives_a_round_trip,
     damaged_tflite_files_are_refused,
     an_old_runtime_is_respected,
+    devices_are_chosen_and_keep_the_values,
 ];
 
 fn the_example_becomes_a_tflite_file() {
@@ -90,4 +91,14 @@ fn an_old_runtime_is_respected() {
     output(&["convert", &model, "--runtime", "2.14", "-o", &path]);
     let message = failure(1, &["convert", &model, "--runtime", "2.4", "-o", &path]);
     assert_contains(&message, &["ATAN2", "2.4.0"]);
+}
+
+fn devices_are_chosen_and_keep_the_values() {
+    let scratch = Scratch::new("tflite_devices");
+    let file = scratch.path("divided.tflite");
+    let flags = ["convert", EXAMPLE, "-o", &file, "--devices", "GPU,CPU", "--verify"];
+    let done = crate::tfmill().args(flags).output().unwrap();
+    assert!(done.status.success());
+    assert_contains(&String::from_utf8_lossy(&done.stderr), &["5 ops on GPU", "verified"]);
+    assert_contains(&String::from_utf8_lossy(&fs::read(file).unwrap()), &["tfmill_devices"]);
 }
