@@ -4,7 +4,7 @@
 
 use tfmill_dialect_tflite::quantization;
 use tfmill_ir::{Editor, Op, Result, sym};
-use tfmill_rewrite::{Pass, PassContext};
+use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
 use crate::pairs::{self, is_real, params_behind};
 use crate::propagation::bias_params;
@@ -17,6 +17,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         .into_iter()
         .rev()
         .for_each(|op| _ = quantize_bias(cx, op, Some(sym!("propagated"))));
+    apply_greedily(cx, function, &RuleSet::new(), Greedy::BOTTOM_UP);
     Ok(())
 }
 

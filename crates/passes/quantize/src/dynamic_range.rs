@@ -57,6 +57,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for stats in function.walk_post_order().filter(|op| op.is(quantfork::Stats)) {
         cx.replace_op(stats, [stats.operand(0)]);
     }
+    pairs::make_permanent(cx, function);
     let is_half: bool = cx.option("enable-float16-quantization")?;
     let tidy = RuleSet::new().with(&[constants::PLAIN]);
     apply_greedily(cx, function, &tidy, Greedy::BOTTOM_UP);

@@ -9,6 +9,13 @@ pub fn volatile() -> Name {
     sym!("volatile")
 }
 
+/// What an earlier pass has added now counts as given.
+pub fn make_permanent(ed: &mut Editor, function: Op) {
+    for op in function.walk_post_order().filter(|op| op.is(tfl::Quantize)) {
+        ed.remove_attr(op, volatile());
+    }
+}
+
 pub fn is_real(value: Value) -> bool {
     value.ty().is_tensor() && value.ty().element() == Type::f32()
 }

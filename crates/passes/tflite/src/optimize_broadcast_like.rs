@@ -29,7 +29,11 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     apply_greedily(
         cx,
         function,
-        &rules.with(&[Rule::for_any_op(postpone), rule(tfl::Sum, postpone_past_sum)]),
+        &rules.with(&[
+            Rule::for_any_op(postpone),
+            rule(tfl::BatchMatMul, fuse_into_product),
+            rule(tfl::Sum, postpone_past_sum),
+        ]),
         Greedy::BOTTOM_UP,
     );
     Ok(())
@@ -84,6 +88,20 @@ fn fuse(ed: &mut Editor, op: Op, trusts_dynamic: bool) -> Option<()> {
     if op.is(tfl::Select) {
         tfl::SelectV2.at(op.loc()).operands(op.operands()).replace(ed, op);
     }
+    Some(())
+}
+
+/// A batched product broadcasts all but the last two axes.
+fn fuse_into_product(ed: &mut Editor, op: Op) -> Option<()> {
+    let split = |x: Value| x.ty().static_shape()?.split_last_chunk::<2>();
+    let (index, source) = [0, 1].into_iter().find_map(|index| {
+        let source = op.operand(index).def_of(tfl::BroadcastTo)?.operand(0);
+        let ((own, matrix), (other, _)) = (split(source)?, split(op.operand(1 - index))?);
+        let is_implied = matrix == split(op.operand(index))?.1
+            && *broadcast_shapes(own, other)? == *split(op.result(0))?.0;
+        is_implied.then_some((index, source))
+    })?;
+    ed.set_operand(op, index, source);
     Some(())
 }
 

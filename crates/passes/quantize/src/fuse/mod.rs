@@ -77,7 +77,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         cleanup = cleanup.with(&[rule(tfl::Dequantize, keep_constant_real)]);
     }
     apply_greedily(cx, function, &cleanup, Greedy::BOTTOM_UP);
-    apply_greedily(cx, function, &RuleSet::new().with(&[constants::QUANTIZE]), Greedy::BOTTOM_UP);
+    let last = RuleSet::new().with(CLEANUP).with(&[constants::QUANTIZE]);
+    apply_greedily(cx, function, &last, Greedy::BOTTOM_UP);
     Ok(())
 }
 
@@ -139,9 +140,7 @@ fn take_all_quantized(ed: &mut Editor, op: Op) {
 /// These kernels take quantized weights beside real activations.
 fn take_quantized_weights(ed: &mut Editor, op: Op) -> Option<()> {
     let levels = levels_behind(op.operand(1)).filter(|_| is_real(op.result(0)))?;
-    let is_constant =
-        |source: Op| source.is(tfl::QConst) || source.operands().any(|x| x.constant().is_some());
-    levels.def().filter(|&source| is_constant(source))?;
+    levels.def_of(tfl::QConst)?;
     ed.set_operand(op, 1, levels);
     Some(())
 }

@@ -57,10 +57,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         "needs activations of 8 or 16 bits"
     );
     let is_calibrated: bool = cx.option("post-training-quantize")?;
-    // What an earlier run has added now counts as given.
-    for op in function.walk_post_order().filter(|op| op.is(tfl::Quantize)) {
-        cx.remove_attr(op, volatile());
-    }
+    pairs::make_permanent(cx, function);
     if is_calibrated {
         stats::drop_redundant(cx, function);
         pairs::own_ops(function)

@@ -1,17 +1,19 @@
 //! Turns what the solver found into ops.
 
 use tfmill_dialect_standard::quant::Uniform;
-use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{Editor, Op, Point, Type, Use, Value};
+use tfmill_dialect_tflite::{self as tfl, quantization};
+use tfmill_ir::{Editor, Op, Point, Traits, Type, Use, Value};
 
 use super::{Settings, Slot};
-use crate::pairs::{dequantize, insert_pair, quantize};
+use crate::pairs::{dequantize, has_integer_kernel, insert_pair, quantize};
 
 pub fn spell_out(ed: &mut Editor, slots: Vec<Slot>, settings: Settings) {
     for slot in slots {
         let Some(params) = slot.params else { continue };
         let quantizer = match slot.is_given() {
             true => slot.value.def_of(tfl::Quantize),
+            // TensorFlow leaves alone what a float-only op makes.
+            false if slot.value.def().is_some_and(is_float_only) => continue,
             false => {
                 let mark =
                     Some(settings.mark).filter(|_| !is_moved_axis(slot.value, params, settings));
@@ -24,6 +26,10 @@ pub fn spell_out(ed: &mut Editor, slots: Vec<Slot>, settings: Settings) {
         }
         rescale_for_users(ed, quantizer.map_or(slot.value, |op| op.result(0)), slot.wanted_as);
     }
+}
+
+fn is_float_only(op: Op) -> bool {
+    !has_integer_kernel(op) && !op.has(Traits::CONSTANT) && !quantization::keeps_scale(op, true)
 }
 
 /// Scales that merely follow their channels to another axis are as good as given.

@@ -158,7 +158,8 @@ impl Solver {
             self.make(*results.first()?, pairs::carried_through(op, from)?.to_type());
             return Some(());
         }
-        let is_strict = quantization::keeps_scale(op, uniform.storage.is_signed);
+        let is_strict = self.settings.inference.is_none()
+            || quantization::keeps_scale(op, uniform.storage.is_signed);
         for operand in operands {
             if is_strict || self.operand_slot(operand.value()).params.is_none() {
                 self.want(operand, params);
