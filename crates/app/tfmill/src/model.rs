@@ -75,6 +75,7 @@ impl Model {
             Content::Mlir(text, folder) => {
                 Self::of_text(&text, &name, selection).map(|model| Self { folder, ..model })
             }
+            Content::Bytecode(bytes) => Self::of_bytecode(&bytes, selection),
             Content::Tflite(bytes) => Self::of_tflite(&bytes, selection),
         };
         let checked = model.and_then(|model| match (model.format, purpose) {
@@ -135,12 +136,21 @@ impl Model {
         selection.arrange_ends(&model).map(|()| model)
     }
 
+    fn of_bytecode(bytes: &bytes::Bytes, selection: &Selection) -> Result<Self> {
+        Self::of_module(tfmill_dialect_vhlo::read(bytes).map_err(Error::new)?.module, selection)
+    }
+
     fn of_text(text: &[u8], name: &str, selection: &Selection) -> Result<Self> {
         if text.trim_ascii().is_empty() {
             bail!("the file is empty");
         }
-        let model = Self::new(Format::Mlir, parse_module(text, name, &ParseOptions::default())?);
-        inline_resources(model.module, text)?;
+        let module = parse_module(text, name, &ParseOptions::default())?;
+        inline_resources(module, text)?;
+        Self::of_module(module, selection)
+    }
+
+    fn of_module(module: Op, selection: &Selection) -> Result<Self> {
+        let model = Self::new(Format::Mlir, module);
         model.verify()?;
         selection.keep_signatures(&model)?;
         selection.arrange_ends(&model).map(|()| model)

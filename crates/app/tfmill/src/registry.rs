@@ -11,6 +11,7 @@ pub static PASSES: Registry = Registry(&[
     tfmill_passes_quantize::PASSES,
     tfmill_passes_partition::PASSES,
     tfmill_passes_quantizer_graph::PASSES,
+    tfmill_passes_portable::PASSES,
     tfmill_passes_resources::PASSES,
     tfmill_passes_runtime::PASSES,
     tfmill_passes_tflite::PASSES,

@@ -2,7 +2,9 @@
 
 mod batch_matmul_to_einsum;
 mod broadcast_fold;
+pub mod build;
 mod builder;
+pub mod idioms;
 pub mod einsum;
 mod fused_kernel_matcher;
 mod gpu_op_fusion;

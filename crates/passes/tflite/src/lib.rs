@@ -1,13 +1,11 @@
 //! The passes that lead from `tf` ops to TensorFlow Lite's.
 
 mod arithmetic_count;
-mod build;
 mod composites;
 mod control_flow;
 mod dilated_conv;
 mod fake_quant;
 mod gelu;
-mod idioms;
 mod legalize_tensor_lists;
 mod legalize_tf;
 mod lower;
@@ -32,6 +30,7 @@ mod trim_functions;
 mod unfold_large_splats;
 mod weights;
 
+use tfmill_passes_lowering::{build, idioms};
 use tfmill_rewrite::Pass;
 
 /// One pass to a line, in alphabetical order.

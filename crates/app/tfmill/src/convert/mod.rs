@@ -8,6 +8,7 @@ pub mod foreign;
 mod freeze;
 mod fused_lstm;
 mod graph_def;
+mod hlo;
 mod loop_shapes;
 mod quantize;
 mod saved_model;
@@ -143,12 +144,19 @@ pub fn convert_with(model: Model, target: Target, options: &Options) -> Result<C
         _ if tfmill_model_tflite::is_imported(model.module) => {
             bail!("a TensorFlow Lite model converts only to .tflite and to MLIR")
         }
-        Target::GraphDef => graph_def::to_binary(&model),
-        Target::GraphDefText => graph_def::to_text(&model),
+        Target::GraphDef => graph_def::to_binary(in_tensorflow_ops(&model)?),
+        Target::GraphDefText => graph_def::to_text(in_tensorflow_ops(&model)?),
         Target::StableHlo => bail!("converting to StableHLO is not supported yet"),
-        Target::SavedModel => saved_model::convert(&model),
+        Target::SavedModel => saved_model::convert(in_tensorflow_ops(&model)?),
     };
     convert().map_err(|error| error.in_file(&model.name))
+}
+
+/// An `XlaCallModule` is one of those, and stays.
+fn in_tensorflow_ops(model: &Model) -> Result<&Model> {
+    hlo::to_tensorflow(model, false)?;
+    let left = model.module.walk().filter(|&op| hlo::is_hlo(op));
+    unsupported::refuse(left, "TensorFlow's ops", "`--to stablehlo` keeps them").map(|()| model)
 }
 
 fn to_mlir(model: &Model) -> Converted {

@@ -12,6 +12,7 @@ use tfmill_passes_graph::import_vocabularies;
 use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
 use super::{Converted, Options, devices, foreign, fused_lstm, loop_shapes, quantize};
+use super::{Converted, Options, foreign, fused_lstm, hlo, loop_shapes, quantize};
 use crate::error::{bail, escaped, list};
 use crate::{Format, Model, Result};
 
@@ -85,6 +86,8 @@ pub fn lower_for_tflite(module: Op, unrolls_products: bool) -> Result {
 
 fn lower(model: &Model, stages: &[&[&str]]) -> Result {
     flatten(model)?;
+    hlo::open_calls(model)?;
+    hlo::to_tensorflow(model, true)?;
     model.run(&["tf-guarantee-all-funcs-one-use", "mill-tensor-arrays-to-lists"])?;
     settle_state(model)?;
     for stage in stages {

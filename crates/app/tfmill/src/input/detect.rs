@@ -16,6 +16,7 @@ pub(super) enum Kind {
     GraphDef,
     GraphDefText,
     Tflite,
+    Bytecode,
     /// Any other text.
     Mlir,
 }
@@ -64,9 +65,7 @@ pub(super) fn kind_of(bytes: &Bytes) -> Result<Kind> {
         [b'P', b'K', ..] => Kind::Zip,
         [0x1f, 0x8b, ..] => Kind::Tar { is_compressed: true },
         [0x89, b'H', b'D', b'F', ..] => bail!("this is a Keras HDF5 file; {KERAS_ADVICE}"),
-        [b'M', b'L', 0xef, b'R', ..] => {
-            bail!("MLIR bytecode is not supported yet; give it as text")
-        }
+        [b'M', b'L', 0xef, b'R', ..] => Kind::Bytecode,
         _ if bytes.ends_with(b"\x57\xfb\x80\x8b\x24\x75\x47\xdb") => {
             bail!("this is a checkpoint, which has weights but no graph; give a SavedModel")
         }

@@ -33,6 +33,7 @@ pub(crate) enum Content {
     GraphDef(GraphDef),
     /// In UTF-8.
     Mlir(Bytes, Folder),
+    Bytecode(Bytes),
     Tflite(Bytes),
 }
 
@@ -115,6 +116,7 @@ fn read(bytes: Bytes, path: Option<&Path>) -> Result<Content> {
         Kind::GraphDef => Content::GraphDef(decode(&bytes, "GraphDef")?),
         Kind::GraphDefText => Content::GraphDef(protobuf::parse(&bytes)?),
         Kind::Mlir => Content::Mlir(bytes, beside()),
+        Kind::Bytecode => Content::Bytecode(bytes),
         Kind::Tflite => Content::Tflite(bytes),
     })
 }
