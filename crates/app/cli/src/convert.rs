@@ -14,8 +14,8 @@ tfmill convert INPUT -o OUTPUT [--to FORMAT]
 
 Converts a SavedModel, a GraphDef, a .tflite file or MLIR. Either path may be - for a standard stream.
 
-  --to FORMAT            tflite, graphdef, saved-model or mlir. By default, the output's
-                         extension tells: .tflite, .pb, .pbtxt or .mlir
+  --to FORMAT            tflite, stablehlo, graphdef, saved-model or mlir. By default, the
+                         output's extension tells: .tflite, .mlirbc, .pb, .pbtxt or .mlir
   --runtime 2.14         refuses ops that this release of TensorFlow Lite lacks
   --allow-flex           leaves ops without builtins to TensorFlow's own kernels
   --fused-lstm           uses the runtime's LSTM op, whose state lasts between calls
@@ -114,9 +114,9 @@ fn target(format: Option<&str>, output: &Path) -> Result<Target, Failure> {
     let choices = FORMATS.map(|format| format.0).join(", ");
     let name = match (format, extension.as_str()) {
         (None | Some("graphdef"), "pbtxt") => return Ok(Target::GraphDefText),
+        (None | Some("stablehlo"), "mlirbc") => return Ok(Target::StableHloArtifact),
         (Some(name), _) | (None, name @ ("tflite" | "mlir")) => name,
         (None, "pb") => "graphdef",
-        (None, "mlirbc") => "stablehlo",
         (None, _) => {
             let problem = format_args!("the name {output:?} does not tell the format");
             return Err(Failure::usage(format_args!("{problem}; add --to with one of {choices}")));

@@ -84,6 +84,13 @@ impl<'a> RuleSet<'a> {
         self
     }
 
+    /// Drops the patterns that were added for these ops.
+    #[must_use]
+    pub fn without(mut self, roots: &[OpKind]) -> Self {
+        self.by_root.retain(|root, _| !roots.contains(root));
+        self
+    }
+
     /// The patterns to try on a kind of op, in order.
     pub(crate) fn candidates(&self, kind: OpKind) -> Vec<Candidate<'_>> {
         let has_canonical = self.canonical.is_some_and(|wanted| wanted(kind));

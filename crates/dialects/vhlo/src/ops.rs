@@ -42,7 +42,8 @@ fn record_of(kind: OpKind) -> Option<(Name, &'static str)> {
 /// The number that fills a list which says nothing.
 fn neutral_item(name: &str) -> Option<i64> {
     match name {
-        "base_dilations" | "lhs_dilation" | "rhs_dilation" | "window_dilations" | "window_strides" => Some(1),
+        "base_dilations" | "lhs_dilation" | "rhs_dilation" | "window_dilations"
+        | "window_strides" => Some(1),
         "padding" | "window_reversal" => Some(0),
         _ => None,
     }
@@ -75,16 +76,29 @@ impl VersionedOp {
         let mut all: Vec<(Name, Attr)> = stored.iter().filter_map(restored).collect();
         let numbers = |name: &str| {
             let value = stored.get(name.into());
-            value.and_then(|value| value.as_ints().or(Some(vec![value.as_int()?])))
+            value.and_then(|value| value.as_ints().or_else(|| Some(vec![value.as_int()?])))
         };
         if let Some((name, mnemonic)) = record_of(kind) {
-            let field = |name: &&str| numbers(name).unwrap_or(vec![0; usize::from(!is_list_field(name))]);
-            let fields: Vec<Vec<i64>> = fields_of(mnemonic).unwrap_or_default().iter().map(field).collect();
-            all.push((name, attrs::record("stablehlo", mnemonic, &fields.iter().map(Vec::as_slice).collect::<Vec<_>>())));
+            let field =
+                |name: &&str| numbers(name).unwrap_or(vec![0; usize::from(!is_list_field(name))]);
+            let fields: Vec<Vec<i64>> =
+                fields_of(mnemonic).unwrap_or_default().iter().map(field).collect();
+            all.push((
+                name,
+                attrs::record(
+                    "stablehlo",
+                    mnemonic,
+                    &fields.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+                ),
+            ));
         }
         let channel_type = numbers("channel_type");
         if let Some(id) = numbers("channel_id").filter(|id| id != &[0] || channel_type.is_some()) {
-            let handle = attrs::record("stablehlo", "channel_handle", &[&id, &channel_type.unwrap_or(vec![0])]);
+            let handle = attrs::record(
+                "stablehlo",
+                "channel_handle",
+                &[&id, &channel_type.unwrap_or(vec![0])],
+            );
             all.push((sym!("channel_handle"), handle));
         }
         Dict::new(all)
@@ -95,12 +109,18 @@ impl VersionedOp {
         matches!(op.dialect_name(), "func" | "stablehlo").then_some(())?;
         let spread = spread_attrs(op);
         let says_something = |value: Attr| value.as_ints().is_none_or(|list| !list.is_empty());
-        let versions = || OPS.iter().filter(|version| version.base_name() == op.info().short_name());
-        let is_needed = |name: Name, value| says_something(value) && versions().any(|any| any.attrs.contains(&name));
+        let versions =
+            || OPS.iter().filter(|version| version.base_name() == op.info().short_name());
+        let is_needed = |name: Name, value| {
+            says_something(value) && versions().any(|any| any.attrs.contains(&name))
+        };
         let version = versions().find(|version| {
-            spread.iter().all(|(name, value)| version.attrs.contains(&name) || !is_needed(name, value))
+            spread
+                .iter()
+                .all(|(name, value)| version.attrs.contains(&name) || !is_needed(name, value))
         })?;
-        let stored = |&name: &Name| Some((name, spread.get(name).or_else(|| default_attr(op, name))?));
+        let stored =
+            |&name: &Name| Some((name, spread.get(name).or_else(|| default_attr(op, name))?));
         let stored: Vec<(Name, Attr)> = version.attrs.iter().map(stored).collect::<Option<_>>()?;
         Some((version, op.discardable_attrs().with_all(stored)))
     }
@@ -111,7 +131,8 @@ fn restore_attr(kind: OpKind, name: Name, value: Attr) -> Option<Attr> {
     let spec = kind.info().attr_spec(name)?;
     let symbol = |text: Attr| text.as_str().map_or(text, |name| Attr::symbol(name.into()));
     let numbers = value.as_ints().filter(|_| name != sym!("value") && value.as_array().is_none());
-    let is_neutral = |numbers: &Vec<i64>| numbers.iter().all(|&item| Some(item) == neutral_item(&name));
+    let is_neutral =
+        |numbers: &Vec<i64>| numbers.iter().all(|&item| Some(item) == neutral_item(&name));
     let is_plain = |item: &Attr| as_case(*item) == Some("DEFAULT");
     let says_nothing = spec.default == Some(value)
         || numbers.as_ref().is_some_and(is_neutral)
@@ -139,17 +160,30 @@ fn list(element: Type, numbers: &[i64]) -> Attr {
 fn spread_attrs(op: Op) -> Dict {
     let mut all = Vec::new();
     for (name, value) in op.attrs().iter().filter(|entry| op.info().is_inherent(entry.0)) {
-        let record = attrs::parts(value).and_then(|(mnemonic, _)| Some((mnemonic, attrs::as_record(value, mnemonic)?)));
+        let record = attrs::parts(value)
+            .and_then(|(mnemonic, _)| Some((mnemonic, attrs::as_record(value, mnemonic)?)));
         match (record, value.as_ints()) {
             (Some((mnemonic, fields)), _) => {
-                let names = if mnemonic == "channel_handle" { &["channel_id", "channel_type"] } else { fields_of(mnemonic).unwrap_or_default() };
+                let names = if mnemonic == "channel_handle" {
+                    &["channel_id", "channel_type"]
+                } else {
+                    fields_of(mnemonic).unwrap_or_default()
+                };
                 let field = |(name, numbers): (&&str, Vec<i64>)| {
-                    (Name::new(name), if is_list_field(name) { list(Type::i64(), &numbers) } else { numbers[0].into() })
+                    (
+                        Name::new(name),
+                        if is_list_field(name) {
+                            list(Type::i64(), &numbers)
+                        } else {
+                            numbers[0].into()
+                        },
+                    )
                 };
                 all.extend(names.iter().zip(fields).map(field));
             }
             (_, Some(numbers)) if value.as_array().is_none() && value.as_tensor().is_none() => {
-                let element = if name == sym!("window_reversal") { Type::i1() } else { Type::i64() };
+                let element =
+                    if name == sym!("window_reversal") { Type::i1() } else { Type::i64() };
                 all.push((name, list(element, &numbers)));
             }
             _ => all.push((name, value)),
@@ -168,7 +202,9 @@ fn default_attr(op: Op, name: Name) -> Option<Attr> {
     }
     let case = |mnemonic, case| attrs::case("stablehlo", mnemonic, case);
     Some(match name.as_str() {
-        "backend_config" | "infeed_config" | "outfeed_config" | "sym_visibility" => Attr::string(""),
+        "backend_config" | "infeed_config" | "outfeed_config" | "sym_visibility" => {
+            Attr::string("")
+        }
         "channel_id" => 0i64.into(),
         "compare_type" => case("comparison_type", "NOTYPE"),
         "composite_attributes" => Dict::empty().as_attr(),

@@ -13,7 +13,8 @@ impl Version {
     pub const NEWEST: Self = Self([1, 13, 7]);
 
     pub fn parse(text: &str) -> Option<Self> {
-        let parts: Vec<u16> = text.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+        let parts: Vec<u16> =
+            text.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
         parts.try_into().ok().map(Self)
     }
 }

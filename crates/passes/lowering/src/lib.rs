@@ -4,10 +4,10 @@ mod batch_matmul_to_einsum;
 mod broadcast_fold;
 pub mod build;
 mod builder;
-pub mod idioms;
 pub mod einsum;
 mod fused_kernel_matcher;
 mod gpu_op_fusion;
+pub mod idioms;
 pub mod lower_tf;
 pub mod unroll_batch_matmul;
 

@@ -49,6 +49,10 @@ pub(super) fn flatten(model: &Model) -> Result {
 
 pub(super) fn freeze(model: &Model) -> Result {
     flatten(model)?;
+    freeze_flattened(model)
+}
+
+pub(super) fn freeze_flattened(model: &Model) -> Result {
     if model.module.has_attr(saved_model::attr::semantics()) {
         // Initializers go only now, so that a variable which one of them writes is seen to change.
         model.run(&["tf-saved-model-optimize-global-tensors"])?;

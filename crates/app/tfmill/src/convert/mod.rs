@@ -12,6 +12,7 @@ mod hlo;
 mod loop_shapes;
 mod quantize;
 mod saved_model;
+mod stablehlo;
 pub(crate) mod tflite;
 mod unsupported;
 
@@ -33,7 +34,10 @@ use crate::{Format, Model, Result};
 #[non_exhaustive]
 pub enum Target {
     Tflite,
+    /// As text.
     StableHlo,
+    /// As a portable artifact, in MLIR bytecode.
+    StableHloArtifact,
     GraphDef,
     /// A GraphDef in protobuf's text format.
     GraphDefText,
@@ -146,7 +150,8 @@ pub fn convert_with(model: Model, target: Target, options: &Options) -> Result<C
         }
         Target::GraphDef => graph_def::to_binary(in_tensorflow_ops(&model)?),
         Target::GraphDefText => graph_def::to_text(in_tensorflow_ops(&model)?),
-        Target::StableHlo => bail!("converting to StableHLO is not supported yet"),
+        Target::StableHlo => stablehlo::to_text(&model),
+        Target::StableHloArtifact => stablehlo::to_artifact(&model),
         Target::SavedModel => saved_model::convert(in_tensorflow_ops(&model)?),
     };
     convert().map_err(|error| error.in_file(&model.name))

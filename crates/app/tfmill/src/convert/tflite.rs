@@ -11,8 +11,7 @@ use tfmill_passes_graph::import_vocabularies;
 
 use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
-use super::{Converted, Options, devices, foreign, fused_lstm, loop_shapes, quantize};
-use super::{Converted, Options, foreign, fused_lstm, hlo, loop_shapes, quantize};
+use super::{Converted, Options, devices, foreign, fused_lstm, hlo, loop_shapes, quantize};
 use crate::error::{bail, escaped, list};
 use crate::{Format, Model, Result};
 

@@ -31,15 +31,21 @@ pub fn read(file: &Bytes) -> Result<Loaded, String> {
         return Err("this is not MLIR bytecode".into());
     }
     let header = from.number().and_then(|format| Ok((format, from.text()?)));
-    let (format, producer) = header.map_err(|problem| format!("the bytecode is damaged: {problem}"))?;
+    let (format, producer) =
+        header.map_err(|problem| format!("the bytecode is damaged: {problem}"))?;
     if format > NEWEST_FORMAT {
-        return Err(format!("the bytecode has format {format}, and tfmill reads up to {NEWEST_FORMAT}"));
+        return Err(format!(
+            "the bytecode has format {format}, and tfmill reads up to {NEWEST_FORMAT}"
+        ));
     }
     let version = producer.strip_prefix(PRODUCER_PREFIX).and_then(Version::parse);
     let module = Tables::read(format, from).and_then(|(tables, ops)| ops::module(tables, ops));
     module.map(|module| Loaded { module, version }).map_err(|problem| match version {
         Some(version) if version > Version::NEWEST => {
-            format!("the artifact is for StableHLO {version}, and tfmill knows up to {}: {problem}", Version::NEWEST)
+            format!(
+                "the artifact is for StableHLO {version}, and tfmill knows up to {}: {problem}",
+                Version::NEWEST
+            )
         }
         Some(version) => format!("the artifact for StableHLO {version} is damaged: {problem}"),
         None => format!("the bytecode (format {format}) cannot be read: {problem}"),
@@ -128,7 +134,8 @@ impl<'a> Tables<'a> {
     }
 
     fn name(&self, index: u64) -> Read<&'a str> {
-        std::str::from_utf8(item(&self.strings, index, "string")?).map_err(|_| "a name is not UTF-8".into())
+        std::str::from_utf8(item(&self.strings, index, "string")?)
+            .map_err(|_| "a name is not UTF-8".into())
     }
 
     /// Everything that recurses goes through here, which also ends cycles.
@@ -143,7 +150,12 @@ impl<'a> Tables<'a> {
     }
 }
 
-fn entries<'a, T>(count: u64, dialects: &[&'a str], sizes: &mut Cursor<'a>, contents: &mut Cursor<'a>) -> Read<Vec<Entry<'a, T>>> {
+fn entries<'a, T>(
+    count: u64,
+    dialects: &[&'a str],
+    sizes: &mut Cursor<'a>,
+    contents: &mut Cursor<'a>,
+) -> Read<Vec<Entry<'a, T>>> {
     let mut all = Vec::new();
     while (all.len() as u64) < count {
         let dialect = *item(dialects, sizes.number()?, "dialect")?;

@@ -1,7 +1,9 @@
 //! Builds the ops of a file.
 
 use tfmill_dialect_standard::func;
-use tfmill_ir::{Block, Dict, Editor, Loc, MAX_NESTING, Name, NewOp, Op, OpKind, Point, Region, Value, builtin};
+use tfmill_ir::{
+    Block, Dict, Editor, Loc, MAX_NESTING, Name, NewOp, Op, OpKind, Point, Region, Value, builtin,
+};
 
 use super::{Cursor, Read, Tables, item};
 use crate::codes::has;
@@ -46,7 +48,11 @@ impl<'a> Reader<'a> {
         }
         self.values.resize(first_value + value_count as usize, None);
         let blocks: Vec<Block> = (0..block_count).map(|_| self.ed.add_block(region, [])).collect();
-        let mut place = Place { blocks: blocks.clone(), next_value: first_value, is_function: owner == func::Func };
+        let mut place = Place {
+            blocks: blocks.clone(),
+            next_value: first_value,
+            is_function: owner == func::Func,
+        };
         self.depth += 1;
         blocks.into_iter().try_for_each(|block| self.block(from, block, &mut place))?;
         self.depth -= 1;
@@ -55,7 +61,8 @@ impl<'a> Reader<'a> {
     }
 
     fn define(&mut self, value: Value, place: &mut Place) -> Read<()> {
-        *self.values.get_mut(place.next_value).ok_or("a region has more values than it says")? = Some(value);
+        *self.values.get_mut(place.next_value).ok_or("a region has more values than it says")? =
+            Some(value);
         place.next_value += 1;
         Ok(())
     }
@@ -65,7 +72,11 @@ impl<'a> Reader<'a> {
         if has_arguments {
             for _ in 0..from.number()? {
                 let (ty, has_loc) = self.tables.flagged_since(4, from)?;
-                let loc = if has_loc || self.tables.format < 4 { self.tables.loc(from)? } else { Loc::UNKNOWN };
+                let loc = if has_loc || self.tables.format < 4 {
+                    self.tables.loc(from)?
+                } else {
+                    Loc::UNKNOWN
+                };
                 let argument = self.ed.add_argument(block, self.tables.type_at(ty)?, loc);
                 self.define(argument, place)?;
             }
@@ -103,12 +114,14 @@ impl<'a> Reader<'a> {
         }
         if parts & has::OPERANDS != 0 {
             let operand = |from: &mut Cursor<'a>| {
-                item(&self.values, from.number()?, "value")?.ok_or("a value is used before it is made".into())
+                item(&self.values, from.number()?, "value")?
+                    .ok_or("a value is used before it is made".into())
             };
             new.operands.extend(from.list(operand)?);
         }
         if parts & has::SUCCESSORS != 0 {
-            new.successors.extend(from.list(|from| item(&place.blocks, from.number()?, "block").copied())?);
+            new.successors
+                .extend(from.list(|from| item(&place.blocks, from.number()?, "block").copied())?);
         }
         if parts & has::USE_ORDERS != 0 {
             skip_use_orders(from, new.results.len())?;
@@ -116,7 +129,8 @@ impl<'a> Reader<'a> {
         if parts & has::REGIONS != 0 {
             let (count, is_isolated) = from.flagged()?;
             let outer = is_isolated.then(|| std::mem::take(&mut self.values));
-            let mut own = (is_isolated && self.tables.format >= 2).then(|| from.section()).transpose()?;
+            let mut own =
+                (is_isolated && self.tables.format >= 2).then(|| from.section()).transpose()?;
             let from = own.as_mut().map_or(from, |section| &mut section.1);
             for _ in 0..count {
                 new.regions.push(self.region(from, kind)?);
@@ -127,19 +141,30 @@ impl<'a> Reader<'a> {
     }
 
     /// An op's own attributes are stored in the order of their names, without those.
-    fn properties(&mut self, index: u64, kind: OpKind, versioned: Option<&VersionedOp>) -> Read<Dict> {
+    fn properties(
+        &mut self,
+        index: u64,
+        kind: OpKind,
+        versioned: Option<&VersionedOp>,
+    ) -> Read<Dict> {
         let mut from = item(&self.tables.properties, index, "properties")?.clone();
         let mut names: Vec<(Name, bool)> = match versioned {
             Some(versioned) => versioned.attrs.iter().map(|&name| (name, false)).collect(),
             None if matches!(kind.info().dialect_name, "builtin" | "func" | "chlo") => {
                 kind.info().attrs.iter().map(|spec| (spec.name, spec.is_optional)).collect()
             }
-            None => return Err(format!("`{}` is not portable; give it as text or as an artifact", kind.name())),
+            None => {
+                return Err(format!(
+                    "`{}` is not portable; give it as text or as an artifact",
+                    kind.name()
+                ));
+            }
         };
         names.sort_by_key(|(name, _)| name.as_str());
         let mut all = Vec::new();
         for (name, is_optional) in names {
-            let (index, is_present) = if is_optional { from.flagged()? } else { (from.number()?, true) };
+            let (index, is_present) =
+                if is_optional { from.flagged()? } else { (from.number()?, true) };
             if is_present {
                 all.push((name, self.tables.attr_at(index)?));
             }

@@ -21,10 +21,13 @@ impl<'a> Tables<'a> {
     }
 
     pub fn type_at(&mut self, index: u64) -> Read<Type> {
-        let Entry { dialect, is_encoded, mut content, decoded } = item(&self.types, index, "type")?.clone();
+        let Entry { dialect, is_encoded, mut content, decoded } =
+            item(&self.types, index, "type")?.clone();
         let ty = match decoded {
             Some(ty) => ty,
-            None if is_encoded => self.nested(|tables| tables.decode_type(dialect, &mut content))?,
+            None if is_encoded => {
+                self.nested(|tables| tables.decode_type(dialect, &mut content))?
+            }
             None => parse_type(content.text()?).map_err(|error| error.message.clone())?,
         };
         Ok(*self.types[index as usize].decoded.insert(ty))
@@ -35,29 +38,48 @@ impl<'a> Tables<'a> {
         Ok(match (dialect, code) {
             ("builtin", builtin::INT) => {
                 let bits = from.number()?;
-                let sign = *item(&[Sign::Signless, Sign::Signed, Sign::Unsigned], bits & 3, "sign")?;
+                let sign =
+                    *item(&[Sign::Signless, Sign::Signed, Sign::Unsigned], bits & 3, "sign")?;
                 let width = Some(bits >> 2).filter(|width| (1..=64).contains(width));
-                Type::new(TypeKind::Int { width: width.ok_or("an integer is too wide")? as u32, sign })
+                Type::new(TypeKind::Int {
+                    width: width.ok_or("an integer is too wide")? as u32,
+                    sign,
+                })
             }
-            ("builtin", builtin::COMPLEX) | ("vhlo", vhlo::COMPLEX) => Type::complex(self.ty(from)?),
+            ("builtin", builtin::COMPLEX) | ("vhlo", vhlo::COMPLEX) => {
+                Type::complex(self.ty(from)?)
+            }
             ("builtin", builtin::FUNCTION) | ("vhlo", vhlo::FUNCTION) => {
                 Type::function(&from.list(|from| self.ty(from))?, &from.list(|from| self.ty(from))?)
             }
-            ("builtin", builtin::TENSOR) | ("vhlo", vhlo::TENSOR) => Type::tensor(&sizes(from)?, self.element(from)?),
+            ("builtin", builtin::TENSOR) | ("vhlo", vhlo::TENSOR) => {
+                Type::tensor(&sizes(from)?, self.element(from)?)
+            }
             ("builtin", builtin::ENCODED_TENSOR) | ("vhlo", vhlo::ENCODED_TENSOR) => {
                 let (encoding, shape) = (Some(self.attr(from)?), sizes(from)?);
-                Type::new(TypeKind::Tensor { shape: Some(&shape), element: self.element(from)?, encoding })
+                Type::new(TypeKind::Tensor {
+                    shape: Some(&shape),
+                    element: self.element(from)?,
+                    encoding,
+                })
             }
-            ("builtin", builtin::TUPLE) | ("vhlo", vhlo::TUPLE) => Type::new(TypeKind::Tuple(&from.list(|from| self.ty(from))?)),
-            ("builtin", builtin::UNRANKED_TENSOR) | ("vhlo", vhlo::UNRANKED_TENSOR) => Type::unranked(self.element(from)?),
-            ("vhlo", vhlo::QUANTIZED | vhlo::QUANTIZED_BY_AXIS) => self.quantized(code != vhlo::QUANTIZED, from)?,
+            ("builtin", builtin::TUPLE) | ("vhlo", vhlo::TUPLE) => {
+                Type::new(TypeKind::Tuple(&from.list(|from| self.ty(from))?))
+            }
+            ("builtin", builtin::UNRANKED_TENSOR) | ("vhlo", vhlo::UNRANKED_TENSOR) => {
+                Type::unranked(self.element(from)?)
+            }
+            ("vhlo", vhlo::QUANTIZED | vhlo::QUANTIZED_BY_AXIS) => {
+                self.quantized(code != vhlo::QUANTIZED, from)?
+            }
             _ => {
                 let plain = match dialect {
                     "builtin" => builtin::PLAIN,
                     "vhlo" => vhlo::PLAIN,
                     _ => &[],
                 };
-                let found = plain.iter().find(|row| row.0 == code).and_then(|row| parse_type(row.1).ok());
+                let found =
+                    plain.iter().find(|row| row.0 == code).and_then(|row| parse_type(row.1).ok());
                 found.ok_or_else(|| format!("type {code} of `{dialect}` is unknown"))?
             }
         })
@@ -68,8 +90,12 @@ impl<'a> Tables<'a> {
     }
 
     fn quantized(&mut self, has_axis: bool, from: &mut Cursor<'a>) -> Read<Type> {
-        let (is_signed, stored, expressed) = (from.number()? & 1 == 1, self.ty(from)?, self.ty(from)?);
-        let width = stored.bit_width().filter(|width| (1..=32).contains(width)).ok_or("a storage type is invalid")?;
+        let (is_signed, stored, expressed) =
+            (from.number()? & 1 == 1, self.ty(from)?, self.ty(from)?);
+        let width = stored
+            .bit_width()
+            .filter(|width| (1..=32).contains(width))
+            .ok_or("a storage type is invalid")?;
         let scale = |from: &mut Cursor<'a>| Ok(f64::from_bits(from.signed()? as u64));
         let mut storage = Storage::new(width, is_signed);
         let (axis, scales, zero_points);

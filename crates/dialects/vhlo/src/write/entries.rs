@@ -2,7 +2,9 @@
 
 use tfmill_dialect_hlo::attrs;
 use tfmill_dialect_standard::quant::Uniform;
-use tfmill_ir::{Attr, AttrKind, DType, DYNAMIC, Dict, HashMap, Loc, Name, Tensor, Type, TypeKind, sym};
+use tfmill_ir::{
+    Attr, AttrKind, DType, DYNAMIC, Dict, HashMap, Loc, Name, Tensor, Type, TypeKind, sym,
+};
 
 use super::output::Output;
 use crate::Version;
@@ -75,10 +77,14 @@ impl Entries {
             Key::Portable(attr) => self.portable(attr, out)?,
             Key::ApiVersion(number) => _ = out.number(vhlo_attr::API_VERSION).number(number as u64),
             Key::Text(attr) => _ = out.bytes(attr.to_string().as_bytes()).bytes(&[0]),
-            Key::Name(name) => _ = out.number(builtin_attr::STRING).number(self.string(name.as_str().as_bytes())),
+            Key::Name(name) => {
+                _ = out.number(builtin_attr::STRING).number(self.string(name.as_str().as_bytes()))
+            }
             Key::Layer(None) => _ = out.number(builtin_attr::UNKNOWN_LOCATION),
             Key::Layer(Some(name)) => {
-                out.number(builtin_attr::NAME).number(self.index(Key::Name(name))?).number(self.index(Key::Layer(None))?);
+                out.number(builtin_attr::NAME)
+                    .number(self.index(Key::Name(name))?)
+                    .number(self.index(Key::Layer(None))?);
             }
             Key::OfOp(attrs) => {
                 out.number(builtin_attr::DICT).count(attrs.iter().len());
@@ -89,7 +95,8 @@ impl Entries {
                 }
             }
         }
-        let dialect = if matches!(key, Key::Portable(_) | Key::ApiVersion(_)) { VHLO } else { BUILTIN };
+        let dialect =
+            if matches!(key, Key::Portable(_) | Key::ApiVersion(_)) { VHLO } else { BUILTIN };
         self.attrs.push(Entry { dialect, is_encoded: !matches!(key, Key::Text(_)), content });
         Ok(*self.attr_indices.entry(key).or_insert(self.attrs.len() as u64 - 1))
     }
@@ -97,23 +104,36 @@ impl Entries {
     fn portable(&mut self, attr: Attr, out: &mut Output) -> Encoded<()> {
         match *attr.kind() {
             AttrKind::Unit => out.number(vhlo_attr::BOOL).number(1),
-            AttrKind::Int { value, ty } if ty == Type::i1() => out.number(vhlo_attr::BOOL).number(value as u64),
-            AttrKind::Int { value, ty } => self.scalar(out.number(vhlo_attr::INT), value as u64, ty)?,
+            AttrKind::Int { value, ty } if ty == Type::i1() => {
+                out.number(vhlo_attr::BOOL).number(value as u64)
+            }
+            AttrKind::Int { value, ty } => {
+                self.scalar(out.number(vhlo_attr::INT), value as u64, ty)?
+            }
             AttrKind::Float { bits, ty } => self.scalar(out.number(vhlo_attr::FLOAT), bits, ty)?,
             AttrKind::String(text) => out.number(vhlo_attr::STRING).number(self.string(text)),
-            AttrKind::Symbol([name]) => out.number(vhlo_attr::STRING).number(self.string(name.as_str().as_bytes())),
+            AttrKind::Symbol([name]) => {
+                out.number(vhlo_attr::STRING).number(self.string(name.as_str().as_bytes()))
+            }
             AttrKind::Type(ty) => out.number(vhlo_attr::TYPE).number(self.ty(ty)?),
             AttrKind::Array(items) => {
                 let items = items.iter().map(|&item| self.index(Key::Portable(item)));
                 out.number(vhlo_attr::ARRAY).list(&items.collect::<Encoded<Vec<_>>>()?)
             }
             AttrKind::Dict(entries) => {
-                let mut parts = entries.iter().flat_map(|entry| [Attr::string(entry.name.as_str()), entry.value]);
+                let mut parts = entries
+                    .iter()
+                    .flat_map(|entry| [Attr::string(entry.name.as_str()), entry.value]);
                 let start = out.number(vhlo_attr::DICT).count(entries.len());
-                parts.try_fold(start, |out, part| self.index(Key::Portable(part)).map(|index| out.number(index)))?
+                parts.try_fold(start, |out, part| {
+                    self.index(Key::Portable(part)).map(|index| out.number(index))
+                })?
             }
             AttrKind::Dense { ty, .. } => {
-                let tensor = attr.as_tensor().and_then(|tensor| stored(tensor, ty)).ok_or_else(|| ty.to_string())?;
+                let tensor = attr
+                    .as_tensor()
+                    .and_then(|tensor| stored(tensor, ty))
+                    .ok_or_else(|| ty.to_string())?;
                 out.number(vhlo_attr::TENSOR).number(self.ty(ty)?).blob(tensor)
             }
             _ => of_stablehlo(attr, out).ok_or_else(|| attr.to_string())?,
@@ -140,14 +160,21 @@ impl Entries {
         let out = &mut content;
         match *ty.kind() {
             TypeKind::Complex(part) => out.number(vhlo_type::COMPLEX).number(self.ty(part)?),
-            TypeKind::Tuple(parts) => out.number(vhlo_type::TUPLE).list(&self.types(parts.to_vec())?),
-            TypeKind::Function { inputs, results } => {
-                out.number(vhlo_type::FUNCTION).list(&self.types(inputs.to_vec())?).list(&self.types(results.to_vec())?)
+            TypeKind::Tuple(parts) => {
+                out.number(vhlo_type::TUPLE).list(&self.types(parts.to_vec())?)
             }
-            TypeKind::Tensor { shape: None, element, .. } => out.number(vhlo_type::UNRANKED_TENSOR).number(self.ty(element)?),
+            TypeKind::Function { inputs, results } => out
+                .number(vhlo_type::FUNCTION)
+                .list(&self.types(inputs.to_vec())?)
+                .list(&self.types(results.to_vec())?),
+            TypeKind::Tensor { shape: None, element, .. } => {
+                out.number(vhlo_type::UNRANKED_TENSOR).number(self.ty(element)?)
+            }
             TypeKind::Tensor { shape: Some(shape), element, encoding } => {
                 match encoding {
-                    Some(encoding) => out.number(vhlo_type::ENCODED_TENSOR).number(self.index(Key::Portable(encoding))?),
+                    Some(encoding) => out
+                        .number(vhlo_type::ENCODED_TENSOR)
+                        .number(self.index(Key::Portable(encoding))?),
                     None => out.number(vhlo_type::TENSOR),
                 };
                 out.signed_list(&sizes(shape)).number(self.ty(element)?)
@@ -172,11 +199,21 @@ impl Entries {
     fn quantized<'o>(&mut self, uniform: &Uniform, out: &'o mut Output) -> Encoded<&'o mut Output> {
         let Uniform { storage, expressed, axis, scales, zero_points } = uniform;
         let code = if axis.is_some() { vhlo_type::QUANTIZED_BY_AXIS } else { vhlo_type::QUANTIZED };
-        out.number(self.noted(code)).number(storage.is_signed.into()).number(self.ty(storage.ty())?).number(self.ty(*expressed)?);
+        out.number(self.noted(code))
+            .number(storage.is_signed.into())
+            .number(self.ty(storage.ty())?)
+            .number(self.ty(*expressed)?);
         let scales: Vec<i64> = scales.iter().map(|scale| scale.to_bits() as i64).collect();
         Ok(match *axis {
-            Some(axis) => out.count(axis).signed(storage.min).signed(storage.max).signed_list(&scales).signed_list(zero_points),
-            None => out.signed(scales[0]).signed(zero_points[0]).signed(storage.min).signed(storage.max),
+            Some(axis) => out
+                .count(axis)
+                .signed(storage.min)
+                .signed(storage.max)
+                .signed_list(&scales)
+                .signed_list(zero_points),
+            None => {
+                out.signed(scales[0]).signed(zero_points[0]).signed(storage.min).signed(storage.max)
+            }
         })
     }
 }
@@ -188,14 +225,19 @@ fn sizes(shape: &[i64]) -> Vec<i64> {
 fn of_stablehlo(attr: Attr, out: &mut Output) -> Option<&mut Output> {
     let (mnemonic, _) = attrs::parts(attr)?;
     Some(match (mnemonic, attrs::as_record(attr, mnemonic).as_deref()) {
-        ("type_extensions", Some([bounds])) => out.number(vhlo_attr::BOUNDS).signed_list(&sizes(bounds)),
-        ("output_operand_alias", Some([outputs, operand, inner])) => {
-            out.number(vhlo_attr::ALIAS).signed_list(outputs).signed(*operand.first()?).signed_list(inner)
+        ("type_extensions", Some([bounds])) => {
+            out.number(vhlo_attr::BOUNDS).signed_list(&sizes(bounds))
         }
+        ("output_operand_alias", Some([outputs, operand, inner])) => out
+            .number(vhlo_attr::ALIAS)
+            .signed_list(outputs)
+            .signed(*operand.first()?)
+            .signed_list(inner),
         _ => {
             let code = vhlo_attr::ENUMERATIONS.iter().find(|row| row.1 == mnemonic)?.0;
             let case = attrs::as_case(attr)?;
-            out.number(code).count(attrs::cases_of(mnemonic)?.iter().position(|&known| known == case)?)
+            out.number(code)
+                .count(attrs::cases_of(mnemonic)?.iter().position(|&known| known == case)?)
         }
     })
 }
@@ -206,10 +248,14 @@ fn stored(tensor: Tensor, ty: Type) -> Option<Tensor> {
     let bytes: Vec<u8> = match (ty.element().bit_width(), one) {
         _ if tensor.dtype() == DType::String => return None,
         (Some(1), Some(one)) => vec![one.element(0)[0].wrapping_neg()],
-        (Some(1), None) => {
-            tensor.bytes().chunks(8).map(|bits| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit)).collect()
+        (Some(1), None) => tensor
+            .bytes()
+            .chunks(8)
+            .map(|bits| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit))
+            .collect(),
+        (Some(width @ ..8), one) => {
+            one.unwrap_or(tensor).bytes().iter().map(|byte| byte & ((1 << width) - 1)).collect()
         }
-        (Some(width @ ..8), one) => one.unwrap_or(tensor).bytes().iter().map(|byte| byte & ((1 << width) - 1)).collect(),
         (_, one) => return Some(one.unwrap_or(tensor)),
     };
     Some(Tensor::vector(&bytes))

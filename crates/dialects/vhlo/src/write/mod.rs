@@ -37,7 +37,9 @@ pub fn write(module: Op, target: Option<Version>) -> Result<Artifact> {
     let needed = writer.entries.needs.unwrap_or(Version::OLDEST);
     let version = target.unwrap_or(needed);
     if version < needed {
-        return Err(module.bare_error(format_args!("the module needs StableHLO {needed}, which is later than {version}")));
+        return Err(module.bare_error(format_args!(
+            "the module needs StableHLO {needed}, which is later than {version}"
+        )));
     }
     let dialects = writer.dialect_section();
     let Entries { strings, attrs, types, .. } = writer.entries;
@@ -64,7 +66,8 @@ impl Writer {
     fn op(&mut self, op: Op, out: &mut Output, first_number: u64) -> Result {
         let is_portable = !op.is(builtin::Module);
         let (name, attrs) = if is_portable {
-            let (version, attrs) = VersionedOp::of(op).ok_or_else(|| op.error("is not portable StableHLO"))?;
+            let (version, attrs) =
+                VersionedOp::of(op).ok_or_else(|| op.error("is not portable StableHLO"))?;
             self.entries.needs = self.entries.needs.max(Some(version.since));
             ((VHLO, version.name), attrs)
         } else {
@@ -73,7 +76,8 @@ impl Writer {
         if !self.op_names.contains(&name) {
             self.op_names.push(name);
         }
-        let unportable = |what: String| op.error(format_args!("uses {what}, which is not portable"));
+        let unportable =
+            |what: String| op.error(format_args!("uses {what}, which is not portable"));
         let flag = |bit: u8, count: usize| if count > 0 { bit } else { 0 };
         let parts = flag(has::ATTRS, attrs.iter().len())
             | flag(has::RESULTS, op.result_count())
@@ -88,7 +92,8 @@ impl Writer {
             out.list(&self.entries.types(op.results().types()).map_err(unportable)?);
         }
         if op.operand_count() > 0 {
-            let numbers: Option<Vec<u64>> = op.operands().map(|value| self.numbers.get(&value).copied()).collect();
+            let numbers: Option<Vec<u64>> =
+                op.operands().map(|value| self.numbers.get(&value).copied()).collect();
             out.list(&numbers.ok_or_else(|| op.error("uses a value from outside the module"))?);
         }
         if op.region_count() > 0 {
@@ -115,8 +120,13 @@ impl Writer {
                 out.count(block.argument_count());
             }
             for argument in block.arguments() {
-                let indices = self.entries.ty(argument.ty()).and_then(|ty| Ok((ty, self.entries.loc(argument.loc())?)));
-                let (ty, loc) = indices.map_err(|what| owner.error(format_args!("takes {what}, which is not portable")))?;
+                let indices = self
+                    .entries
+                    .ty(argument.ty())
+                    .and_then(|ty| Ok((ty, self.entries.loc(argument.loc())?)));
+                let (ty, loc) = indices.map_err(|what| {
+                    owner.error(format_args!("takes {what}, which is not portable"))
+                })?;
                 out.number(ty).number(loc);
             }
             block.ops().try_for_each(|op| self.op(op, out, next_number))?;
@@ -128,7 +138,8 @@ impl Writer {
         let mut out = Output::default();
         out.list(&DIALECTS.map(|name| self.entries.string(name.as_bytes())));
         for run in self.op_names.chunk_by(|a, b| a.0 == b.0) {
-            let names: Vec<u64> = run.iter().map(|(_, name)| self.entries.string(name.as_bytes())).collect();
+            let names: Vec<u64> =
+                run.iter().map(|(_, name)| self.entries.string(name.as_bytes())).collect();
             out.number(run[0].0).list(&names);
         }
         out
@@ -138,7 +149,9 @@ impl Writer {
 fn entry_sections(attrs: Vec<Entry>, types: Vec<Entry>) -> (Output, Output) {
     let (mut sizes, mut contents) = (Output::default(), Output::default());
     sizes.count(attrs.len()).count(types.len());
-    for run in [&attrs, &types].into_iter().flat_map(|all| all.chunk_by(|a, b| a.dialect == b.dialect)) {
+    for run in
+        [&attrs, &types].into_iter().flat_map(|all| all.chunk_by(|a, b| a.dialect == b.dialect))
+    {
         sizes.number(run[0].dialect).count(run.len());
         run.iter().for_each(|entry| _ = sizes.flagged(entry.content.len(), entry.is_encoded));
     }

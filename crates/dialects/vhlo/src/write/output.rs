@@ -24,7 +24,9 @@ impl Output {
 
     pub fn number(&mut self, number: u64) -> &mut Self {
         match (1..=8).find(|length| number >> (7 * length) == 0) {
-            Some(length) => self.bytes(&((number << 1 | 1) << (length - 1)).to_le_bytes()[..length]),
+            Some(length) => {
+                self.bytes(&((number << 1 | 1) << (length - 1)).to_le_bytes()[..length])
+            }
             None => self.bytes(&[0]).bytes(&number.to_le_bytes()),
         }
     }

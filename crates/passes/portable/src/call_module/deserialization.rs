@@ -27,7 +27,8 @@ fn open(ed: &mut Editor, module: Op, call: Op) -> Result {
     }
     let callees = call.attr(sym!("function_list")).and_then(Attr::as_array).unwrap_or_default();
     super::edit_callbacks(ed, inner, |config| {
-        let callee = callees.get(usize::try_from(config.get(sym!("called_index"))?.as_int()?).ok()?)?;
+        let callee =
+            callees.get(usize::try_from(config.get(sym!("called_index"))?.as_int()?).ok()?)?;
         Some(config.without(sym!("called_index")).with(sym!("called_func"), *callee))
     });
 
@@ -41,10 +42,15 @@ fn open(ed: &mut Editor, module: Op, call: Op) -> Result {
         ed.set_visibility(function.op(), Visibility::Private);
         ed.move_op(function.op(), Point::End(module.body()));
     }
-    for op in functions.iter().flat_map(|function| function.walk()).filter(|op| !op.has_attr(sym!("tf.backend_config"))) {
+    for op in functions
+        .iter()
+        .flat_map(|function| function.walk())
+        .filter(|op| !op.has_attr(sym!("tf.backend_config")))
+    {
         ed.rename_symbol_refs(op, &|old| names.get(&old).copied());
     }
-    let main = names.get(&sym!("main")).ok_or_else(|| call.bare_error("its module has no `main`"))?;
+    let main =
+        names.get(&sym!("main")).ok_or_else(|| call.bare_error("its module has no `main`"))?;
     ed.set_attr(call, super::entry_function(), Attr::symbol(*main));
     ed.set_attr(call, super::module_attrs(), inner.attrs().as_attr());
     if let Some(version) = version {

@@ -27,7 +27,8 @@ fn reached_from(entry: Function) -> Vec<Op> {
     let (mut all, mut seen) = (vec![entry.op()], HashSet::from_iter([entry.op()]));
     let mut next = 0;
     while let Some(&function) = all.get(next) {
-        let callees = function.walk().filter_map(|op| op.callee().or(op.resolve_attr(sym!("decomposition"))));
+        let callees =
+            function.walk().filter_map(|op| op.callee().or(op.resolve_attr(sym!("decomposition"))));
         all.extend(callees.filter(|&callee| seen.insert(callee)));
         next += 1;
     }
@@ -38,7 +39,10 @@ fn pack(ed: &mut Editor, call: Op) -> Result {
     let entry = Function::named_by(call, super::entry_function());
     let entry = entry.ok_or_else(|| call.error("does not have _entry_function attribute"))?;
     let inner = builtin::new_module(&mut Editor::new(), call.loc());
-    ed.set_attrs(inner, call.attr(super::module_attrs()).and_then(Attr::as_dict).unwrap_or_default());
+    ed.set_attrs(
+        inner,
+        call.attr(super::module_attrs()).and_then(Attr::as_dict).unwrap_or_default(),
+    );
     for function in reached_from(entry) {
         let copy = ed.at_end(inner.body()).clone_op(function, &mut Mapping::new());
         ed.remove_attr(copy, super::origin_mark());
@@ -50,7 +54,11 @@ fn pack(ed: &mut Editor, call: Op) -> Result {
     let mut callees = Vec::new();
     super::edit_callbacks(ed, inner, |config| {
         callees.push(config.get(sym!("called_func"))?);
-        Some(config.without(sym!("called_func")).with(sym!("called_index"), callees.len() as i64 - 1))
+        Some(
+            config
+                .without(sym!("called_func"))
+                .with(sym!("called_index"), callees.len() as i64 - 1),
+        )
     });
 
     let target = call.str_attr(super::version()).and_then(Version::parse);

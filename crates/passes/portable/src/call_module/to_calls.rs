@@ -38,20 +38,25 @@ fn replace(ed: &mut Editor, call: Op) -> Result {
     let cpu = platforms.iter().position(|name| name.eq_ignore_ascii_case("cpu")).unwrap_or(0);
     let mut implied = Vec::from_iter((platforms.len() > 1).then(|| b.int(cpu as i64)));
     for spec in strings(call, "dim_args_spec") {
-        let size = specified_size(call, spec).ok_or_else(|| call.error("has an invalid dim_args_spec"))?;
+        let size =
+            specified_size(call, spec).ok_or_else(|| call.error("has an invalid dim_args_spec"))?;
         implied.push(b.size(size.0, size.1));
     }
-    let implied = implied.into_iter().zip(main.inputs()).map(|(value, ty)| b.cast(value, ty.element()));
+    let implied =
+        implied.into_iter().zip(main.inputs()).map(|(value, ty)| b.cast(value, ty.element()));
     let operands: Vec<Value> = implied.chain(call.operands()).collect();
 
     let all_fit = |values: &[Value], types: &[tfmill_ir::Type]| {
         let fits = |(value, ty): (&Value, &tfmill_ir::Type)| {
-            value.ty().element() == ty.element() && shapes_compatible(value.ty().shape(), ty.shape())
+            value.ty().element() == ty.element()
+                && shapes_compatible(value.ty().shape(), ty.shape())
         };
         values.len() == types.len() && values.iter().zip(types).all(fits)
     };
     if !all_fit(&operands, main.inputs()) || !all_fit(&call.results().to_vec(), main.outputs()) {
-        return Err(call.bare_error("its module has effects, or takes or gives other types than the op"));
+        return Err(
+            call.bare_error("its module has effects, or takes or gives other types than the op")
+        );
     }
     b.replace_with(call, b.op(tf::PartitionedCall, &operands).attr(sym!("f"), main.symbol()));
     Ok(())

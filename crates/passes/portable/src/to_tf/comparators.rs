@@ -14,10 +14,16 @@ fn pairs() -> impl Iterator<Item = (f64, f64)> {
 
 /// The arguments that are not given may not matter.
 fn evaluate(region: Region, arguments: &[f64]) -> Option<Vec<f64>> {
-    let mut known: HashMap<Value, f64> = region.arguments().zip(arguments.iter().copied()).collect();
+    let mut known: HashMap<Value, f64> =
+        region.arguments().zip(arguments.iter().copied()).collect();
     for op in region.ops().filter(|op| op.operand_count() > 0) {
-        let constant = |value: Value| value.constant_tensor()?.splat_value().filter(|&k| k == 0.0 || k.is_nan());
-        let x: Vec<f64> = op.operands().map(|value| known.get(&value).copied().or_else(|| constant(value))).collect::<Option<_>>()?;
+        let constant = |value: Value| {
+            value.constant_tensor()?.splat_value().filter(|&k| k == 0.0 || k.is_nan())
+        };
+        let x: Vec<f64> = op
+            .operands()
+            .map(|value| known.get(&value).copied().or_else(|| constant(value)))
+            .collect::<Option<_>>()?;
         let is_flag = |value: Value| value.ty().element().bit_width() == Some(1);
         let value = match stable_kind(op.kind()) {
             hlo::Return => return Some(x),
@@ -43,16 +49,24 @@ fn evaluate(region: Region, arguments: &[f64]) -> Option<Vec<f64>> {
 /// For a reducer of values and their positions that keeps the first extreme: whether it is the largest.
 pub fn keeps_largest(region: Region) -> Option<bool> {
     [true, false].into_iter().find(|&is_largest| {
-        pairs().flat_map(|pair| [(pair, 0.0, 1.0), (pair, 1.0, 0.0), (pair, 2.0, 1.0), (pair, 1.0, 2.0)]).all(|((a, b), i, j)| {
-            let first_wins = if a == b { i < j } else { (a > b) == is_largest };
-            evaluate(region, &[a, i, b, j]) == Some(if first_wins { vec![a, i] } else { vec![b, j] })
-        })
+        pairs()
+            .flat_map(|pair| {
+                [(pair, 0.0, 1.0), (pair, 1.0, 0.0), (pair, 2.0, 1.0), (pair, 1.0, 2.0)]
+            })
+            .all(|((a, b), i, j)| {
+                let first_wins = if a == b { i < j } else { (a > b) == is_largest };
+                evaluate(region, &[a, i, b, j])
+                    == Some(if first_wins { vec![a, i] } else { vec![b, j] })
+            })
     })
 }
 
 /// For a comparator that looks only at the first input: whether it sorts that in falling order.
 pub fn sorts_down(region: Region) -> Option<bool> {
     [true, false].into_iter().find(|&is_falling| {
-        pairs().all(|(a, b)| evaluate(region, &[a, b]) == Some(vec![f64::from(if is_falling { a > b } else { a < b })]))
+        pairs().all(|(a, b)| {
+            evaluate(region, &[a, b])
+                == Some(vec![f64::from(if is_falling { a > b } else { a < b })])
+        })
     })
 }

@@ -37,16 +37,22 @@ pub fn named(b: &Build<'_>, op: Op) -> Option<Vec<Value>> {
     let options = op.attr(sym!("composite_attributes")).or(op.attr(sym!("mhlo.attributes")));
     let option = |name| options.and_then(Attr::as_dict)?.get(name);
     let function = name.strip_prefix("chlo.").or(name.strip_prefix("mhlo."));
-    let kind = function.and_then(|function| OpKind::listed(&format!("chlo.{}", function.replace("topk", "top_k"))));
+    let kind = function.and_then(|function| {
+        OpKind::listed(&format!("chlo.{}", function.replace("topk", "top_k")))
+    });
     let known = || match kind? {
         chlo::TopK if option(sym!("largest")).is_none_or(|flag| flag.as_int() == Some(1)) => {
             Some(reductions::top(b, op.operands().next()?, option(sym!("k"))?.as_int()?))
         }
-        kind if (op.operand_count(), op.result_count()) == (1, 1) => Some(vec![elementwise::lower_as(b, op, kind)?]),
+        kind if (op.operand_count(), op.result_count()) == (1, 1) => {
+            Some(vec![elementwise::lower_as(b, op, kind)?])
+        }
         _ => None,
     };
     let decomposed = || {
-        let call = b.op(tf::PartitionedCall, &op.operands().to_vec()).attr(sym!("f"), op.attr(sym!("decomposition"))?);
+        let call = b
+            .op(tf::PartitionedCall, &op.operands().to_vec())
+            .attr(sym!("f"), op.attr(sym!("decomposition"))?);
         Some(b.create(call.results(op.results().types())).results().to_vec())
     };
     match name {

@@ -42,7 +42,10 @@ pub fn unbroadcast(b: &Build<'_>, mut x: Value) -> (Value, Option<Value>) {
 }
 
 pub fn lower(b: &Build<'_>, op: Op) -> Option<Value> {
-    let broadcasting = op.name().strip_prefix("chlo.broadcast_").filter(|_| !op.has_attr(sym!("broadcast_dimensions")));
+    let broadcasting = op
+        .name()
+        .strip_prefix("chlo.broadcast_")
+        .filter(|_| !op.has_attr(sym!("broadcast_dimensions")));
     match broadcasting.and_then(|name| OpKind::listed(&format!("stablehlo.{name}"))) {
         Some(kind) => formula(b, op, kind, &op.operands().to_vec()),
         None => lower_as(b, op, stable_kind(op.kind())),
@@ -51,7 +54,8 @@ pub fn lower(b: &Build<'_>, op: Op) -> Option<Value> {
 
 /// `op` computes what an op of `kind` does.
 pub fn lower_as(b: &Build<'_>, op: Op, kind: OpKind) -> Option<Value> {
-    let is_elementwise = kind.info().has_tag("elementwise") || matches!(kind, hlo::Clamp | hlo::Select);
+    let is_elementwise =
+        kind.info().has_tag("elementwise") || matches!(kind, hlo::Clamp | hlo::Select);
     if !is_elementwise {
         return (kind == hlo::BitcastConvert).then(|| formula(b, op, kind, &[op.operand(0)]))?;
     }
@@ -102,8 +106,10 @@ fn comparison(b: &Build<'_>, op: Op, x: &[Value]) -> Option<Value> {
         "LE" => tf::LessEqual,
         _ => tf::Less,
     };
-    let needs_numbers = x[0].ty().element() == Type::i1() && !matches!(kind, tf::Equal | tf::NotEqual);
-    let [left, right] = [x[0], x[1]].map(|side| if needs_numbers { b.cast(side, Type::i32()) } else { side });
+    let needs_numbers =
+        x[0].ty().element() == Type::i1() && !matches!(kind, tf::Equal | tf::NotEqual);
+    let [left, right] =
+        [x[0], x[1]].map(|side| if needs_numbers { b.cast(side, Type::i32()) } else { side });
     Some(b.compare(kind, left, right))
 }
 
@@ -127,13 +133,18 @@ fn logical_shift(b: &Build<'_>, kind: OpKind, x: Value, count: Value) -> Option<
         hlo::ShiftLeft => b.tf(tf::LeftShift, &[x, count]),
         _ if element.is_unsigned() => b.tf(tf::RightShift, &[x, count]),
         _ => {
-            let unsigned = [x, count].map(|value| b.infer(b.op(tf::Bitcast, &[value]), Type::uint(width)));
+            let unsigned =
+                [x, count].map(|value| b.infer(b.op(tf::Bitcast, &[value]), Type::uint(width)));
             b.infer(b.op(tf::Bitcast, &[b.tf(tf::RightShift, &unsigned)]), element)
         }
     };
-    if count.constant_ints().is_some_and(|counts| counts.iter().all(|count| (0..width.into()).contains(count))) {
+    if count
+        .constant_ints()
+        .is_some_and(|counts| counts.iter().all(|count| (0..width.into()).contains(count)))
+    {
         return Some(shifted);
     }
-    let is_valid = b.compare(tf::Equal, count, b.clamp(count, 0.0, b.like(count, f64::from(width - 1))));
+    let is_valid =
+        b.compare(tf::Equal, count, b.clamp(count, 0.0, b.like(count, f64::from(width - 1))));
     Some(b.select(is_valid, shifted, b.like(x, 0.0)))
 }

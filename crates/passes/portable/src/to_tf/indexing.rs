@@ -28,11 +28,19 @@ fn same_number(a: Value, b: Value) -> bool {
 }
 
 /// `slice` has a size for each axis of `x`.
-fn addresses(b: &Build<'_>, x: Value, indices: Value, dims: &GatherDims, slice: &[Value]) -> Option<Addresses> {
+fn addresses(
+    b: &Build<'_>,
+    x: Value,
+    indices: Value,
+    dims: &GatherDims,
+    slice: &[Value],
+) -> Option<Addresses> {
     let lengths = b.sizes(x);
     let rank = lengths.len();
     let windows = other_axes(rank, &[&dims.collapsed[..], &dims.operand_batching].concat());
-    let is_whole = |axis: &i64| windows.contains(axis) && same_number(slice[*axis as usize], lengths[*axis as usize]);
+    let is_whole = |axis: &i64| {
+        windows.contains(axis) && same_number(slice[*axis as usize], lengths[*axis as usize])
+    };
     let (whole, axes): (Vec<i64>, Vec<i64>) = (0..rank as i64).partition(is_whole);
     let partial: Vec<i64> = windows.iter().copied().filter(|axis| axes.contains(axis)).collect();
     let has_vector = dims.index_vector < indices.ty().rank()? as i64;
@@ -47,16 +55,29 @@ fn addresses(b: &Build<'_>, x: Value, indices: Value, dims: &GatherDims, slice: 
         let along = |place: usize, limit: Value| aligned(b, b.range(limit), &[place as i64], count);
         let mut terms = Vec::new();
         if let Some(component) = dims.index_map.iter().position(|&mapped| mapped == axis) {
-            let start = if has_vector { b.pick(indices, component as i64, dims.index_vector) } else { indices };
+            let start = if has_vector {
+                b.pick(indices, component as i64, dims.index_vector)
+            } else {
+                indices
+            };
             let start = b.with_unit_axes(start, partial.len());
             terms.push(b.clamp(start, 0.0, b.known(tf::Sub, &[length, size])));
             let is_inside = b.compare(tf::Equal, start, terms[0]);
-            fits = Some(fits.map_or(is_inside, |others| b.tf(tf::LogicalAnd, &[others, is_inside])));
+            fits =
+                Some(fits.map_or(is_inside, |others| b.tf(tf::LogicalAnd, &[others, is_inside])));
         }
         if let Some(pair) = dims.operand_batching.iter().position(|&batching| batching == axis) {
-            terms.push(along(batch.iter().position(|&own| own == dims.indices_batching[pair])?, length));
+            terms.push(along(
+                batch.iter().position(|&own| own == dims.indices_batching[pair])?,
+                length,
+            ));
         }
-        terms.extend(partial.iter().position(|&own| own == axis).map(|place| along(batch.len() + place, size)));
+        terms.extend(
+            partial
+                .iter()
+                .position(|&own| own == axis)
+                .map(|place| along(batch.len() + place, size)),
+        );
         terms.extend(positions.map(|outer| b.mul(outer, length)));
         positions = terms.into_iter().reduce(|sum, term| b.add(sum, term)).or(Some(b.int(0)));
     }
@@ -66,7 +87,8 @@ fn addresses(b: &Build<'_>, x: Value, indices: Value, dims: &GatherDims, slice: 
     if fits.is_none() {
         positions = b.tf(tf::BroadcastTo, &[positions, b.vector(&sizes)]);
     }
-    let place = |axis: &i64| windows.iter().position(|own| own == axis).map(|index| dims.offset[index]);
+    let place =
+        |axis: &i64| windows.iter().position(|own| own == axis).map(|index| dims.offset[index]);
     let places = other_axes(batch.len() + windows.len(), &dims.offset).into_iter();
     let places = places.chain(partial.iter().chain(&whole).filter_map(place)).collect();
     Some(Addresses { axes, positions, fits, places })
@@ -78,16 +100,26 @@ fn merged(b: &Build<'_>, x: Value, axes: &[i64]) -> (Value, Vec<i64>) {
     let x = permuted(b, x, &order);
     let sizes = b.sizes(x);
     let (outer, inner) = sizes.split_at(axes.len());
-    (if axes.len() == 1 { x } else { b.reshape_to(x, &[&[b.product(outer.to_vec())], inner].concat()) }, order)
+    (
+        if axes.len() == 1 {
+            x
+        } else {
+            b.reshape_to(x, &[&[b.product(outer.to_vec())], inner].concat())
+        },
+        order,
+    )
 }
 
 pub fn gather(b: &Build<'_>, op: Op) -> Option<Value> {
     let (x, dims) = (op.operand(0), GatherDims::of(op)?);
     let slice: Vec<Value> = match op.operands().get(2) {
-        Some(sizes) => (0..x.ty().rank()? as i64).map(|axis| b.pick(b.cast(sizes, Type::i32()), axis, 0)).collect(),
+        Some(sizes) => (0..x.ty().rank()? as i64)
+            .map(|axis| b.pick(b.cast(sizes, Type::i32()), axis, 0))
+            .collect(),
         None => op.ints_attr(sym!("slice_sizes"))?.into_iter().map(|size| b.int(size)).collect(),
     };
-    let Addresses { axes, positions, mut places, .. } = addresses(b, x, op.operand(1), &dims, &slice)?;
+    let Addresses { axes, positions, mut places, .. } =
+        addresses(b, x, op.operand(1), &dims, &slice)?;
     let gathered = match axes[..] {
         [axis] => {
             // The whole axes before it stay in front.
@@ -111,12 +143,29 @@ pub fn scatter(b: &Build<'_>, op: Op) -> Option<Value> {
         Some(hlo::Subtract) => tf::TensorScatterSub,
         _ => return None,
     };
-    let ScatterDims { update_window, inserted, operand_batching, indices_batching, index_map, index_vector } = ScatterDims::of(op)?;
+    let ScatterDims {
+        update_window,
+        inserted,
+        operand_batching,
+        indices_batching,
+        index_map,
+        index_vector,
+    } = ScatterDims::of(op)?;
     let mut slice = vec![b.int(1); x.ty().rank()?];
-    for (axis, &own) in other_axes(slice.len(), &[&inserted[..], &operand_batching].concat()).into_iter().zip(&update_window) {
+    for (axis, &own) in other_axes(slice.len(), &[&inserted[..], &operand_batching].concat())
+        .into_iter()
+        .zip(&update_window)
+    {
         slice[axis as usize] = b.size(updates, own as usize);
     }
-    let dims = GatherDims { offset: update_window, collapsed: inserted, operand_batching, indices_batching, index_map, index_vector };
+    let dims = GatherDims {
+        offset: update_window,
+        collapsed: inserted,
+        operand_batching,
+        indices_batching,
+        index_map,
+        index_vector,
+    };
     let Addresses { axes, positions, fits, places } = addresses(b, x, indices, &dims, &slice)?;
     // A start along a whole axis would have to be checked too.
     dims.index_map.iter().all(|axis| axes.contains(axis)).then_some(())?;
@@ -124,8 +173,10 @@ pub fn scatter(b: &Build<'_>, op: Op) -> Option<Value> {
     // Updates that do not fit go to one more row, which is dropped.
     let (rows, order) = merged(b, x, &axes);
     let (count, inner) = (b.size(rows, 0), &b.sizes(rows)[1..]);
-    let targets = b.reshape(fits.map_or(positions, |fits| b.select(fits, positions, count)), &[-1, 1]);
-    let updates = b.reshape_to(permuted(b, updates, &places), &[&[b.size(targets, 0)], inner].concat());
+    let targets =
+        b.reshape(fits.map_or(positions, |fits| b.select(fits, positions, count)), &[-1, 1]);
+    let updates =
+        b.reshape_to(permuted(b, updates, &places), &[&[b.size(targets, 0)], inner].concat());
     let mut edges = vec![[0; 2]; inner.len() + 1];
     edges[0][1] = 1;
     let written = b.tf(kind, &[b.tf(tf::Pad, &[rows, b.pairs(&edges)]), targets, updates]);

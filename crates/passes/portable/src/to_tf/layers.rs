@@ -16,27 +16,46 @@ fn factors(b: &Build<'_>, op: Op) -> [Value; 2] {
 
 pub fn product(b: &Build<'_>, op: Op) -> Option<Value> {
     let [x, y] = factors(b, op);
-    let einsum = |equation: &str| b.typed(b.op(tf::Einsum, &[x, y]).attr(sym!("equation"), Attr::string(equation)), op.ty());
+    let einsum = |equation: &str| {
+        b.typed(b.op(tf::Einsum, &[x, y]).attr(sym!("equation"), Attr::string(equation)), op.ty())
+    };
     if let Some(equation) = op.str_attr(sym!("einsum_config")) {
         return Some(einsum(equation));
     }
     let ranks = [x.ty().rank()?, y.ty().rank()?];
     let last = ranks[0] as i64 - 1;
-    let plain = DotDims { lhs_contracting: vec![last], rhs_contracting: vec![0], ..DotDims::default() };
+    let plain =
+        DotDims { lhs_contracting: vec![last], rhs_contracting: vec![0], ..DotDims::default() };
     let axes = DotDims::of(op).unwrap_or(plain);
-    if ranks[0] >= 2 && ranks[1] == 2 && axes.lhs_batching.is_empty() && axes.lhs_contracting == [last] {
-        let (kind, flip) = if ranks[0] == 2 { (tf::MatMul, "transpose_b") } else { (tf::BatchMatMulV2, "adj_y") };
+    if ranks[0] >= 2
+        && ranks[1] == 2
+        && axes.lhs_batching.is_empty()
+        && axes.lhs_contracting == [last]
+    {
+        let (kind, flip) =
+            if ranks[0] == 2 { (tf::MatMul, "transpose_b") } else { (tf::BatchMatMulV2, "adj_y") };
         if !op.ty().element().is_complex() {
-            return Some(b.infer(b.op(kind, &[x, y]).attr(flip.into(), axes.rhs_contracting == [1]), op.ty().element()));
+            return Some(b.infer(
+                b.op(kind, &[x, y]).attr(flip.into(), axes.rhs_contracting == [1]),
+                op.ty().element(),
+            ));
         }
     }
-    let letter = |index: usize| char::from_u32('a' as u32 + index as u32).filter(char::is_ascii_lowercase);
+    let letter =
+        |index: usize| char::from_u32('a' as u32 + index as u32).filter(char::is_ascii_lowercase);
     let left: Vec<char> = (0..ranks[0]).map(letter).collect::<Option<_>>()?;
-    let mut right: Vec<char> = (ranks[0]..ranks[0] + ranks[1]).map(letter).collect::<Option<_>>()?;
-    let shared = [[&axes.lhs_batching[..], &axes.lhs_contracting].concat(), [&axes.rhs_batching[..], &axes.rhs_contracting].concat()];
+    let mut right: Vec<char> =
+        (ranks[0]..ranks[0] + ranks[1]).map(letter).collect::<Option<_>>()?;
+    let shared = [
+        [&axes.lhs_batching[..], &axes.lhs_contracting].concat(),
+        [&axes.rhs_batching[..], &axes.rhs_contracting].concat(),
+    ];
     shared[0].iter().zip(&shared[1]).for_each(|(&l, &r)| right[r as usize] = left[l as usize]);
-    let spell = |letters: &[char], axes: &[i64]| String::from_iter(axes.iter().map(|&axis| letters[axis as usize]));
-    let free = spell(&left, &other_axes(ranks[0], &shared[0])) + &spell(&right, &other_axes(ranks[1], &shared[1]));
+    let spell = |letters: &[char], axes: &[i64]| {
+        String::from_iter(axes.iter().map(|&axis| letters[axis as usize]))
+    };
+    let free = spell(&left, &other_axes(ranks[0], &shared[0]))
+        + &spell(&right, &other_axes(ranks[1], &shared[1]));
     let (left_text, right_text) = (String::from_iter(&left), String::from_iter(&right));
     Some(einsum(&format!("{left_text},{right_text}->{}{free}", spell(&left, &axes.lhs_batching))))
 }
@@ -46,7 +65,9 @@ pub fn pads_as_same(sliding: &[Sliding], lengths: &[i64], window: &[i64]) -> boo
     let is_same = |((axis, &length), &size): ((&Sliding, &i64), &i64)| {
         let last_step = if axis.stride == 1 { 1 } else { (length - 1).rem_euclid(axis.stride) + 1 };
         let total = ((size - 1) * axis.window_dilation + 1 - last_step).max(0);
-        size > 0 && (length > 0 || axis.stride == 1) && axis.padding == [total / 2, total - total / 2]
+        size > 0
+            && (length > 0 || axis.stride == 1)
+            && axis.padding == [total / 2, total - total / 2]
     };
     sliding.iter().zip(lengths).zip(window).all(is_same)
 }
@@ -64,7 +85,8 @@ pub fn convolution(b: &Build<'_>, op: Op) -> Option<Value> {
     let [x, filter] = factors(b, op);
     kernel_order[..=count].rotate_left(1);
     let (mut x, mut filter) = (permuted(b, x, &input_order), permuted(b, filter, &kernel_order));
-    let reversed: Vec<i64> = (0..count).filter(|&axis| sliding[axis].is_reversed).map(|axis| axis as i64).collect();
+    let reversed: Vec<i64> =
+        (0..count).filter(|&axis| sliding[axis].is_reversed).map(|axis| axis as i64).collect();
     if !reversed.is_empty() {
         filter = b.tf(tf::ReverseV2, &[filter, b.ints(&reversed)]);
     }
@@ -80,10 +102,20 @@ pub fn convolution(b: &Build<'_>, op: Op) -> Option<Value> {
     let added = 2usize.saturating_sub(count);
     for _ in 0..added {
         (x, filter) = (b.expand_dims(x, 1), b.folded(b.expand_dims(filter, 0)));
-        sliding.insert(0, Sliding { stride: 1, padding: [0; 2], base_dilation: 1, window_dilation: 1, is_reversed: false });
+        sliding.insert(
+            0,
+            Sliding {
+                stride: 1,
+                padding: [0; 2],
+                base_dilation: 1,
+                window_dilation: 1,
+                is_reversed: false,
+            },
+        );
     }
     let is_padded = sliding.iter().any(|axis| axis.padding != [0; 2]);
-    let is_same = is_padded && pads_as_same(&sliding, x.ty().shape()?.get(1..)?, filter.ty().shape()?);
+    let is_same =
+        is_padded && pads_as_same(&sliding, x.ty().shape()?.get(1..)?, filter.ty().shape()?);
     if !is_same {
         x = padded(b, x, zero, &framed(sliding.iter().map(|axis| axis.padding), [0; 2]));
     }
@@ -96,10 +128,19 @@ pub fn convolution(b: &Build<'_>, op: Op) -> Option<Value> {
         [_, _, _, _] => tf::Conv2D,
         _ => (groups == 1).then_some(tf::Conv3D)?,
     };
-    let new = (b.op(kind, &[x, filter]).attr(sym!("padding"), if is_same { "SAME" } else { "VALID" }))
-        .attr(sym!("strides"), Attr::array(framed(sliding.iter().map(|axis| axis.stride), 1)))
-        .attr(sym!("dilations"), Attr::array(framed(sliding.iter().map(|axis| axis.window_dilation), 1)));
-    let squeeze = |y, _| b.infer(b.op(tf::Squeeze, &[y]).attr(sym!("squeeze_dims"), Attr::array([1i64])), op.ty().element());
+    let new =
+        (b.op(kind, &[x, filter]).attr(sym!("padding"), if is_same { "SAME" } else { "VALID" }))
+            .attr(sym!("strides"), Attr::array(framed(sliding.iter().map(|axis| axis.stride), 1)))
+            .attr(
+                sym!("dilations"),
+                Attr::array(framed(sliding.iter().map(|axis| axis.window_dilation), 1)),
+            );
+    let squeeze = |y, _| {
+        b.infer(
+            b.op(tf::Squeeze, &[y]).attr(sym!("squeeze_dims"), Attr::array([1i64])),
+            op.ty().element(),
+        )
+    };
     Some(placed(b, (0..added).fold(b.infer(new, op.ty().element()), squeeze), &output_order))
 }
 
@@ -107,7 +148,8 @@ pub fn batch_norm(b: &Build<'_>, op: Op) -> Option<Value> {
     let [x, scale, offset, mean, variance] = op.operand_array()?;
     let scale = b.mul(scale, b.tf(tf::Rsqrt, &[b.plus(variance, op.float_attr(sym!("epsilon"))?)]));
     let (axis, rank) = (op.int_attr(sym!("feature_index"))?, x.ty().rank()?);
-    let [scale, shift] = [scale, b.sub(offset, b.mul(mean, scale))].map(|row| aligned(b, row, &[axis], rank));
+    let [scale, shift] =
+        [scale, b.sub(offset, b.mul(mean, scale))].map(|row| aligned(b, row, &[axis], rank));
     Some(b.add(b.mul(x, scale), shift))
 }
 

@@ -23,8 +23,10 @@ use tfmill_ir::{Editor, Op, Result, Value};
 use tfmill_passes_lowering::build::Build;
 use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greedily};
 
-pub const PASS: Pass = Pass::on_functions("mill-hlo-to-tf", "Turns StableHLO ops into tf ops.", run)
-    .options(&[PassOption::new("xla-ops", "true", "May use tf ops that have only an XLA kernel.")]);
+pub const PASS: Pass =
+    Pass::on_functions("mill-hlo-to-tf", "Turns StableHLO ops into tf ops.", run).options(&[
+        PassOption::new("xla-ops", "true", "May use tf ops that have only an XLA kernel."),
+    ]);
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let allows_xla_ops = cx.option("xla-ops")?;
@@ -37,7 +39,9 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
             cx.attempt(|ed| lower(ed, op, allows_xla_ops));
         }
         // The body of a reduction is read by its op, and control flow takes its regions along.
-        let live = regions.into_iter().filter(|region| region.parent().is_some_and(|owner| owner.dialect_name() == "tf"));
+        let live = regions
+            .into_iter()
+            .filter(|region| region.parent().is_some_and(|owner| owner.dialect_name() == "tf"));
         let inner: Vec<Op> = live.flat_map(|region| region.ops()).collect();
         pending.extend(inner.into_iter().rev());
     }
@@ -51,7 +55,8 @@ fn lower(ed: &mut Editor, op: Op, allows_xla_ops: bool) -> Option<()> {
     }
     let is_plain = |value: Value| {
         let element = value.ty().element();
-        value.ty().rank().is_some() && (element.is_int() || element.is_float() || element.is_complex())
+        value.ty().rank().is_some()
+            && (element.is_int() || element.is_float() || element.is_complex())
     };
     let b = &Build::before(ed, op);
     let values = match stable_kind(op.kind()) {
@@ -76,7 +81,9 @@ fn lower(ed: &mut Editor, op: Op, allows_xla_ops: bool) -> Option<()> {
         }],
     };
     (values.len() == op.result_count()).then_some(())?;
-    for (new, old) in values.iter().zip(op.results()).filter(|(new, _)| new.is_unused() && new.def().is_some()) {
+    for (new, old) in
+        values.iter().zip(op.results()).filter(|(new, _)| new.is_unused() && new.def().is_some())
+    {
         b.edit(|ed| ed.set_type(*new, tf::shapes::meet(old.ty(), new.ty())));
     }
     b.replace_all(op, values)

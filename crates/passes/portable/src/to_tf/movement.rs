@@ -15,11 +15,23 @@ pub fn lower(b: &Build<'_>, op: Op) -> Option<Value> {
     let typed = |kind, operands: &[Value]| b.typed(b.op(kind, operands), op.ty());
     Some(match stable_kind(op.kind()) {
         hlo::Broadcast => broadcast(b, op, x?, own_shape()?),
-        hlo::BroadcastInDim => broadcast(b, op, aligned(b, x?, &list("broadcast_dimensions")?, op.ty().rank()?), own_shape()?),
-        hlo::DynamicBroadcastInDim => broadcast(b, op, aligned(b, x?, &list("broadcast_dimensions")?, op.ty().rank()?), index(1)),
+        hlo::BroadcastInDim => broadcast(
+            b,
+            op,
+            aligned(b, x?, &list("broadcast_dimensions")?, op.ty().rank()?),
+            own_shape()?,
+        ),
+        hlo::DynamicBroadcastInDim => broadcast(
+            b,
+            op,
+            aligned(b, x?, &list("broadcast_dimensions")?, op.ty().rank()?),
+            index(1),
+        ),
         hlo::Iota => iota(b, op, own_shape()?)?,
         hlo::DynamicIota => iota(b, op, index(0))?,
-        chlo::ConstantLike => broadcast(b, op, b.like(op.result(0), op.float_attr("value".into())?), b.shape(x?)),
+        chlo::ConstantLike => {
+            broadcast(b, op, b.like(op.result(0), op.float_attr("value".into())?), b.shape(x?))
+        }
         hlo::Concatenate if op.operand_count() == 1 => x?,
         hlo::Concatenate => b.concat(&op.operands().to_vec(), number("dimension")?),
         hlo::GetDimensionSize => b.size(x?, number("dimension")? as usize),
@@ -33,13 +45,19 @@ pub fn lower(b: &Build<'_>, op: Op) -> Option<Value> {
         }
         hlo::RealDynamicSlice => strided(b, x?, [1, 2, 3].map(index)),
         hlo::DynamicSlice => {
-            let sizes: Vec<Value> = list("slice_sizes")?.into_iter().map(|size| b.int(size)).collect();
+            let sizes: Vec<Value> =
+                list("slice_sizes")?.into_iter().map(|size| b.int(size)).collect();
             typed(tf::Slice, &[x?, clamped_starts(b, op, &sizes), b.vector(&sizes)])
         }
         hlo::Pad => {
             let (low, high) = (list("edge_padding_low")?, list("edge_padding_high")?);
             let edges: Vec<[i64; 2]> = low.into_iter().zip(high).map(Into::into).collect();
-            padded(b, spread(b, x?, op.operand(1), &list("interior_padding")?), op.operand(1), &edges)
+            padded(
+                b,
+                spread(b, x?, op.operand(1), &list("interior_padding")?),
+                op.operand(1),
+                &edges,
+            )
         }
         hlo::DynamicPad => {
             let x = spread(b, x?, op.operand(1), &op.operand(4).constant_ints()?);
@@ -95,7 +113,11 @@ fn clamped_starts(b: &Build<'_>, op: Op, sizes: &[Value]) -> Value {
     let starts = op.operands().skip(op.operand_count() - sizes.len());
     let clamped = |((start, &size), length): ((Value, &Value), Value)| {
         let room = b.known(tf::Sub, &[length, size]);
-        if room.constant_ints() == Some(vec![0]) { room } else { b.clamp(b.cast(start, Type::i32()), 0.0, room) }
+        if room.constant_ints() == Some(vec![0]) {
+            room
+        } else {
+            b.clamp(b.cast(start, Type::i32()), 0.0, room)
+        }
     };
     b.vector(&starts.zip(sizes).zip(b.sizes(op.operand(0))).map(clamped).collect::<Vec<_>>())
 }
@@ -103,7 +125,8 @@ fn clamped_starts(b: &Build<'_>, op: Op, sizes: &[Value]) -> Value {
 pub fn update_slice(b: &Build<'_>, op: Op, allows_xla_ops: bool) -> Value {
     let (x, update) = (op.operand(0), op.operand(1));
     if allows_xla_ops {
-        let starts: Vec<Value> = op.operands().skip(2).map(|start| b.cast(start, Type::i32())).collect();
+        let starts: Vec<Value> =
+            op.operands().skip(2).map(|start| b.cast(start, Type::i32())).collect();
         return b.typed(b.op(tf::XlaDynamicUpdateSlice, &[x, update, b.vector(&starts)]), op.ty());
     }
     let start = clamped_starts(b, op, &b.sizes(update));
@@ -114,15 +137,22 @@ pub fn update_slice(b: &Build<'_>, op: Op, allows_xla_ops: bool) -> Value {
 /// Negative amounts cut.
 pub fn padded(b: &Build<'_>, mut x: Value, fill: Value, edges: &[[i64; 2]]) -> Value {
     if edges.as_flattened().iter().any(|&amount| amount > 0) {
-        let amounts = b.pairs(&edges.iter().map(|pair| pair.map(|amount| amount.max(0))).collect::<Vec<_>>());
+        let amounts =
+            b.pairs(&edges.iter().map(|pair| pair.map(|amount| amount.max(0))).collect::<Vec<_>>());
         x = match fill.constant_tensor().and_then(|fill| fill.splat_value()) {
             Some(0.0) => b.tf(tf::Pad, &[x, amounts]),
             _ => b.tf(tf::PadV2, &[x, amounts, fill]),
         };
     }
     if edges.as_flattened().iter().any(|&amount| amount < 0) {
-        let cut = |side: usize| b.ints(&edges.iter().map(|pair| (-pair[side]).max(0)).collect::<Vec<_>>());
-        x = strided(b, x, [cut(0), b.known(tf::Sub, &[b.shape(x), cut(1)]), b.ints(&vec![1; edges.len()])]);
+        let cut = |side: usize| {
+            b.ints(&edges.iter().map(|pair| (-pair[side]).max(0)).collect::<Vec<_>>())
+        };
+        x = strided(
+            b,
+            x,
+            [cut(0), b.known(tf::Sub, &[b.shape(x), cut(1)]), b.ints(&vec![1; edges.len()])],
+        );
     }
     x
 }

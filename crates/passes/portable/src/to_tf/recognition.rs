@@ -28,8 +28,13 @@ fn over_last_axis(value: Value, kind: OpKind) -> Option<Value> {
 
 /// `sum(x, 1)[:, None]`
 fn kept_axis(ed: &mut Editor, op: Op) -> Option<()> {
-    let is_reduction = |source: &Op| matches!(source.kind(), tf::Max | tf::Mean | tf::Min | tf::Sum);
-    let source = op.operand(0).def().filter(is_reduction).filter(|source| !source.flag(sym!("keep_dims")))?;
+    let is_reduction =
+        |source: &Op| matches!(source.kind(), tf::Max | tf::Mean | tf::Min | tf::Sum);
+    let source = op
+        .operand(0)
+        .def()
+        .filter(is_reduction)
+        .filter(|source| !source.flag(sym!("keep_dims")))?;
     let [axis] = source.operand(1).constant_ints()?[..] else { return None };
     let position = op.operand(1).constant_tensor()?.single_int()?;
     (position == axis && op.operand(0).has_one_use()).then_some(())?;
@@ -64,8 +69,11 @@ fn square(ed: &mut Editor, op: Op) -> Option<()> {
 /// `sum(x) / count`
 fn mean(ed: &mut Editor, op: Op) -> Option<()> {
     let sum = op.operand(0).def_of(tf::Sum).filter(|_| op.operand(0).has_one_use())?;
-    let size = |axis: i64| sum.operand(0).ty().dim(axis as usize).filter(|&size| size > 0).map(|size| size as f64);
-    let count: f64 = sum.operand(1).constant_ints()?.into_iter().map(size).product::<Option<f64>>()?;
+    let size = |axis: i64| {
+        sum.operand(0).ty().dim(axis as usize).filter(|&size| size > 0).map(|size| size as f64)
+    };
+    let count: f64 =
+        sum.operand(1).constant_ints()?.into_iter().map(size).product::<Option<f64>>()?;
     (number(op.operand(1))? == count).then_some(())?;
     tf::Mean.at(op.loc()).operands(sum.operands()).attrs(sum.attrs()).replace(ed, op);
     Some(())
@@ -94,7 +102,12 @@ fn log_softmax(ed: &mut Editor, op: Op) -> Option<()> {
     let [y, logarithm] = op.operand_array()?;
     let powers = over_last_axis(logarithm.def_of(tf::Log)?.operand(0), tf::Sum)?;
     (powers.def_of(tf::Exp)?.operand(0) == y).then_some(())?;
-    let unshifted = y.def_of(tf::Sub).filter(|shift| over_last_axis(shift.operand(1), tf::Max) == Some(shift.operand(0)));
-    tf::LogSoftmax.at(op.loc()).operand(unshifted.map_or(y, |shift| shift.operand(0))).replace(ed, op);
+    let unshifted = y
+        .def_of(tf::Sub)
+        .filter(|shift| over_last_axis(shift.operand(1), tf::Max) == Some(shift.operand(0)));
+    tf::LogSoftmax
+        .at(op.loc())
+        .operand(unshifted.map_or(y, |shift| shift.operand(0)))
+        .replace(ed, op);
     Some(())
 }

@@ -26,25 +26,29 @@ impl Reducer {
     fn of(b: &Build<'_>, op: Op) -> Option<Self> {
         let element = op.ty().element();
         let highest = match element.bit_width() {
-            Some(width) if element.is_int() => 2f64.powi(width as i32 - i32::from(!element.is_unsigned())) - 1.0,
+            Some(width) if element.is_int() => {
+                2f64.powi(width as i32 - i32::from(!element.is_unsigned())) - 1.0
+            }
             _ => f64::INFINITY,
         };
         let lowest = if element.is_unsigned() { 0.0 } else { -highest - 1.0 };
-        let (whole, pairwise, neutral) = match (stable_kind(only_op(op.region(0))?.kind()), element == Type::i1()) {
-            (hlo::And | hlo::Minimum | hlo::Multiply, true) => (tf::All, tf::LogicalAnd, 1.0),
-            (hlo::Add | hlo::Maximum | hlo::Or, true) => (tf::Any, tf::LogicalOr, 0.0),
-            (hlo::Add, _) => (tf::Sum, tf::AddV2, 0.0),
-            (hlo::Multiply, _) => (tf::Prod, tf::Mul, 1.0),
-            (hlo::Maximum, _) => (tf::Max, tf::Maximum, lowest),
-            (hlo::Minimum, _) => (tf::Min, tf::Minimum, highest),
-            _ => return None,
-        };
+        let (whole, pairwise, neutral) =
+            match (stable_kind(only_op(op.region(0))?.kind()), element == Type::i1()) {
+                (hlo::And | hlo::Minimum | hlo::Multiply, true) => (tf::All, tf::LogicalAnd, 1.0),
+                (hlo::Add | hlo::Maximum | hlo::Or, true) => (tf::Any, tf::LogicalOr, 0.0),
+                (hlo::Add, _) => (tf::Sum, tf::AddV2, 0.0),
+                (hlo::Multiply, _) => (tf::Prod, tf::Mul, 1.0),
+                (hlo::Maximum, _) => (tf::Max, tf::Maximum, lowest),
+                (hlo::Minimum, _) => (tf::Min, tf::Minimum, highest),
+                _ => return None,
+            };
         let initial = b.cast(unbroadcast(b, op.operand(1)).0, element);
         Some(Self { whole, pairwise, neutral, initial })
     }
 
     fn starts_neutral(self) -> bool {
-        self.initial.constant_tensor().and_then(|initial| initial.splat_value()) == Some(self.neutral)
+        self.initial.constant_tensor().and_then(|initial| initial.splat_value())
+            == Some(self.neutral)
     }
 
     fn finish(self, b: &Build<'_>, value: Value) -> Value {
@@ -71,10 +75,14 @@ fn counts_along(b: &Build<'_>, positions: Value, axis: i64) -> Option<()> {
     }
     let is = |value: Value, number| value.constant_ints() == Some(vec![number]);
     let is_range = match (x.constant_ints(), x.def_of(tf::Range)) {
-        (Some(numbers), _) => Some(numbers.len() as i64) == positions.ty().dim(axis as usize) && numbers.into_iter().eq(0..x.ty().dim(0)?),
+        (Some(numbers), _) => {
+            Some(numbers.len() as i64) == positions.ty().dim(axis as usize)
+                && numbers.into_iter().eq(0..x.ty().dim(0)?)
+        }
         (_, range) => is(range?.operand(0), 0) && is(range?.operand(2), 1),
     };
-    let has_one_axis = unbroadcast(b, positions).0.ty().shape()?.iter().skip(1).all(|&size| size == 1);
+    let has_one_axis =
+        unbroadcast(b, positions).0.ty().shape()?.iter().skip(1).all(|&size| size == 1);
     (is_range && has_one_axis).then_some(())
 }
 
@@ -84,18 +92,33 @@ fn extreme(b: &Build<'_>, op: Op, axis: i64) -> Option<Vec<Value>> {
     let is_largest = keeps_largest(op.region(0))?;
     let (whole, place) = if is_largest { (tf::Max, tf::ArgMax) } else { (tf::Min, tf::ArgMin) };
     // The initial value must lose against all others.
-    let (bound, element) = (unbroadcast(b, bound).0.constant_tensor()?.splat_value()?, x.ty().element());
-    let limit = if element.is_float() { f64::INFINITY } else { 2f64.powi(element.bit_width()? as i32 - 1) - 1.0 };
+    let (bound, element) =
+        (unbroadcast(b, bound).0.constant_tensor()?.splat_value()?, x.ty().element());
+    let limit = if element.is_float() {
+        f64::INFINITY
+    } else {
+        2f64.powi(element.bit_width()? as i32 - 1) - 1.0
+    };
     let is_unsigned = element.is_unsigned() || element == Type::i1();
-    (if is_largest { bound <= -limit && !is_unsigned || bound == 0.0 && is_unsigned } else { bound >= limit }).then_some(())?;
+    (if is_largest {
+        bound <= -limit && !is_unsigned || bound == 0.0 && is_unsigned
+    } else {
+        bound >= limit
+    })
+    .then_some(())?;
 
     let numbers = if element == Type::i1() { b.cast(x, Type::i32()) } else { x };
     let found = b.infer(b.op(place, &[numbers, b.int(axis)]), Type::i32());
-    Some(vec![b.cast(b.reduce(whole, numbers, axis, false), element), b.cast(found, positions.ty().element())])
+    Some(vec![
+        b.cast(b.reduce(whole, numbers, axis, false), element),
+        b.cast(found, positions.ty().element()),
+    ])
 }
 
 pub fn top(b: &Build<'_>, x: Value, count: i64) -> Vec<Value> {
-    b.infer_all(b.op(tf::TopKV2, &[x, b.int(count)]), &[x.ty().element(), Type::i32()]).results().to_vec()
+    b.infer_all(b.op(tf::TopKV2, &[x, b.int(count)]), &[x.ty().element(), Type::i32()])
+        .results()
+        .to_vec()
 }
 
 pub fn sort(b: &Build<'_>, op: Op) -> Option<Vec<Value>> {
@@ -113,7 +136,11 @@ pub fn sort(b: &Build<'_>, op: Op) -> Option<Vec<Value>> {
     let places = b.infer_all(all, &[keys.ty().element(), Type::i32()]).result(1);
     let sorted = |x: Value| {
         let gather = b.op(tf::GatherV2, &[permuted(b, x, &order), places, b.int(rank as i64 - 1)]);
-        placed(b, b.infer(gather.attr(sym!("batch_dims"), rank as i64 - 1), x.ty().element()), &order)
+        placed(
+            b,
+            b.infer(gather.attr(sym!("batch_dims"), rank as i64 - 1), x.ty().element()),
+            &order,
+        )
     };
     Some(op.operands().map(sorted).collect())
 }
@@ -123,17 +150,35 @@ pub fn window(b: &Build<'_>, op: Op) -> Option<Value> {
     let sizes = op.ints_attr(sym!("window_dimensions"))?;
     let sliding = Sliding::of(op, sizes.len())?;
     let x = b.cast(op.operand(0), op.ty().element());
-    let whole = || running(b, x, reducer, &sizes, &sliding).or_else(|| pooled(b, x, reducer, &sizes, &sliding));
+    let whole = || {
+        running(b, x, reducer, &sizes, &sliding).or_else(|| pooled(b, x, reducer, &sizes, &sliding))
+    };
     if let Some(value) = reducer.starts_neutral().then(whole).flatten() {
         return Some(value);
     }
-    let x = spread(b, x, reducer.initial, &sliding.iter().map(|axis| axis.base_dilation - 1).collect::<Vec<_>>());
-    let mut x = padded(b, x, reducer.initial, &sliding.iter().map(|axis| axis.padding).collect::<Vec<_>>());
-    for (axis, (&size, along)) in sizes.iter().zip(sliding).enumerate().filter(|(_, (size, along))| **size > 1 || along.stride > 1) {
+    let x = spread(
+        b,
+        x,
+        reducer.initial,
+        &sliding.iter().map(|axis| axis.base_dilation - 1).collect::<Vec<_>>(),
+    );
+    let mut x =
+        padded(b, x, reducer.initial, &sliding.iter().map(|axis| axis.padding).collect::<Vec<_>>());
+    for (axis, (&size, along)) in sizes
+        .iter()
+        .zip(sliding)
+        .enumerate()
+        .filter(|(_, (size, along))| **size > 1 || along.stride > 1)
+    {
         (size <= MAX_TAPS).then_some(())?;
-        let limit = b.at_least(b.folded(b.plus(b.size(x, axis), -((size - 1) * along.window_dilation) as f64)), 0.0);
+        let limit = b.at_least(
+            b.folded(b.plus(b.size(x, axis), -((size - 1) * along.window_dilation) as f64)),
+            0.0,
+        );
         let starts = b.known(tf::Range, &[b.int(0), limit, b.int(along.stride)]);
-        let taps = (0..size).map(|tap| b.gather(x, b.folded(b.plus(starts, (tap * along.window_dilation) as f64)), axis as i64));
+        let taps = (0..size).map(|tap| {
+            b.gather(x, b.folded(b.plus(starts, (tap * along.window_dilation) as f64)), axis as i64)
+        });
         x = taps.reduce(|all, tap| b.tf(reducer.pairwise, &[all, tap]))?;
     }
     Some(reducer.finish(b, x))
@@ -144,26 +189,56 @@ fn is_dense(axis: &Sliding) -> bool {
 }
 
 /// A window as long as its axis, with all of its padding on one side, is a scan.
-fn running(b: &Build<'_>, x: Value, reducer: Reducer, sizes: &[i64], sliding: &[Sliding]) -> Option<Value> {
-    let kind = [(tf::Sum, tf::Cumsum), (tf::Prod, tf::Cumprod)].into_iter().find(|row| row.0 == reducer.whole)?.1;
-    let axis = sizes.iter().position(|&size| size > 1).filter(|&axis| x.ty().dim(axis) == Some(sizes[axis]))?;
+fn running(
+    b: &Build<'_>,
+    x: Value,
+    reducer: Reducer,
+    sizes: &[i64],
+    sliding: &[Sliding],
+) -> Option<Value> {
+    let kind = [(tf::Sum, tf::Cumsum), (tf::Prod, tf::Cumprod)]
+        .into_iter()
+        .find(|row| row.0 == reducer.whole)?
+        .1;
+    let axis = sizes
+        .iter()
+        .position(|&size| size > 1)
+        .filter(|&axis| x.ty().dim(axis) == Some(sizes[axis]))?;
     let rest = sizes[axis] - 1;
-    let is_idle = |other: usize| other == axis || sizes[other] == 1 && sliding[other].padding == [0; 2];
-    let is_plain = sliding.iter().all(|along| is_dense(along) && along.stride == 1) && (0..sizes.len()).all(is_idle);
-    let is_reversed = [[rest, 0], [0, rest]].iter().position(|&padding| is_plain && padding == sliding[axis].padding)? == 1;
-    Some(b.infer(b.op(kind, &[x, b.int(axis as i64)]).attr(sym!("reverse"), is_reversed), x.ty().element()))
+    let is_idle =
+        |other: usize| other == axis || sizes[other] == 1 && sliding[other].padding == [0; 2];
+    let is_plain = sliding.iter().all(|along| is_dense(along) && along.stride == 1)
+        && (0..sizes.len()).all(is_idle);
+    let is_reversed = [[rest, 0], [0, rest]]
+        .iter()
+        .position(|&padding| is_plain && padding == sliding[axis].padding)?
+        == 1;
+    Some(b.infer(
+        b.op(kind, &[x, b.int(axis as i64)]).attr(sym!("reverse"), is_reversed),
+        x.ty().element(),
+    ))
 }
 
 /// Maxima and sums over one to three axes, with a batch and channels around them.
-fn pooled(b: &Build<'_>, x: Value, reducer: Reducer, sizes: &[i64], sliding: &[Sliding]) -> Option<Value> {
-    let is_idle = |axis: &usize| sizes[*axis] == 1 && sliding[*axis].stride == 1 && sliding[*axis].padding == [0; 2];
+fn pooled(
+    b: &Build<'_>,
+    x: Value,
+    reducer: Reducer,
+    sizes: &[i64],
+    sliding: &[Sliding],
+) -> Option<Value> {
+    let is_idle = |axis: &usize| {
+        sizes[*axis] == 1 && sliding[*axis].stride == 1 && sliding[*axis].padding == [0; 2]
+    };
     let rank = Some(sizes.len()).filter(|rank| (3..=5).contains(rank) && is_idle(&0))?;
     let channels = [rank - 1, 1].into_iter().find(is_idle)?;
     (x.ty().element().is_float() && sliding.iter().all(is_dense)).then_some(())?;
     let is_sum = [tf::Max, tf::Sum].iter().position(|&kind| kind == reducer.whole)? == 1;
     let spatial: Vec<usize> = (1..rank).filter(|&axis| axis != channels).collect();
-    let order: Vec<i64> = [&[0], &spatial[..], &[channels]].concat().into_iter().map(|axis| axis as i64).collect();
-    let (mut window, mut sliding): (Vec<i64>, Vec<Sliding>) = spatial.iter().map(|&axis| (sizes[axis], sliding[axis])).unzip();
+    let order: Vec<i64> =
+        [&[0], &spatial[..], &[channels]].concat().into_iter().map(|axis| axis as i64).collect();
+    let (mut window, mut sliding): (Vec<i64>, Vec<Sliding>) =
+        spatial.iter().map(|&axis| (sizes[axis], sliding[axis])).unzip();
 
     let mut x = permuted(b, x, &order);
     if rank == 3 {
@@ -176,13 +251,17 @@ fn pooled(b: &Build<'_>, x: Value, reducer: Reducer, sizes: &[i64], sliding: &[S
     if !is_same {
         x = padded(b, x, reducer.initial, &framed(sliding.iter().map(|axis| axis.padding), [0; 2]));
     }
-    let kind = [[tf::MaxPool, tf::AvgPool], [tf::MaxPool3D, tf::AvgPool3D]][usize::from(rank == 5)][usize::from(is_sum)];
+    let kind = [[tf::MaxPool, tf::AvgPool], [tf::MaxPool3D, tf::AvgPool3D]][usize::from(rank == 5)]
+        [usize::from(is_sum)];
     let new = (b.op(kind, &[x]).attr(sym!("padding"), if is_same { "SAME" } else { "VALID" }))
         .attr(sym!("ksize"), Attr::array(framed(window.iter().copied(), 1)))
         .attr(sym!("strides"), Attr::array(framed(sliding.iter().map(|axis| axis.stride), 1)));
     let mut y = b.infer(new, x.ty().element());
     if rank == 3 {
-        y = b.infer(b.op(tf::Squeeze, &[y]).attr(sym!("squeeze_dims"), Attr::array([1i64])), x.ty().element());
+        y = b.infer(
+            b.op(tf::Squeeze, &[y]).attr(sym!("squeeze_dims"), Attr::array([1i64])),
+            x.ty().element(),
+        );
     }
     let y = placed(b, y, &order);
     Some(if is_sum { b.times(y, window.iter().map(|&size| size as f64).product()) } else { y })

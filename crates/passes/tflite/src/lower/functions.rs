@@ -17,11 +17,11 @@ pub type Formula = fn(&Build<'_>, &[Value]) -> Value;
 const SMALL: f64 = 0.03;
 
 static FOR_FLOATS: &[(OpKind, Formula)] = &[
-    (tf::Acos, |b, x| angle(b, cosine_of_arcsine(b, x[0]), x[0])),
+    (tf::Acos, |b, x| b.tf(tf::Atan2, &[cosine_of_arcsine(b, x[0]), x[0]])),
     (tf::Acosh, |b, x| acosh(b, x[0])),
-    (tf::Asin, |b, x| angle(b, x[0], cosine_of_arcsine(b, x[0]))),
+    (tf::Asin, |b, x| b.tf(tf::Atan2, &[x[0], cosine_of_arcsine(b, x[0])])),
     (tf::Asinh, |b, x| asinh(b, x[0])),
-    (tf::Atan, |b, x| angle(b, x[0], b.tf(tf::OnesLike, x))),
+    (tf::Atan, |b, x| b.tf(tf::Atan2, &[x[0], b.like(x[0], 1.0)])),
     (tf::Atan2, |b, x| angle(b, widened(b, x[0], x[1]), widened(b, x[1], x[0]))),
     (tf::Atanh, |b, x| b.times(b.sub(log1p(b, x[0]), log1p(b, b.tf(tf::Neg, x))), 0.5)),
     (tf::Cosh, |b, x| b.add(half_exp(b, x[0]), half_exp(b, b.tf(tf::Neg, x)))),
@@ -62,9 +62,17 @@ pub fn add_rules(mut rules: RuleSet<'_>) -> RuleSet<'_> {
     for (formulas, takes) in families {
         for &(kind, formula) in formulas {
             rules = rules.with_closure(kind, 1, move |ed, op| {
-                takes(op.operand(0).ty().element()).then_some(())?;
+                // The formulas are no better than single precision, and need all of it.
+                let is_half = |x: Value| {
+                    x.ty().element().is_float() && x.ty().element().bit_width() == Some(16)
+                };
+                let first = op.operand(0);
+                takes(if is_half(first) { Type::f32() } else { first.ty().element() })
+                    .then_some(())?;
                 let b = Build::before(ed, op);
-                b.replace(op, formula(&b, &op.operands().to_vec()))
+                let operands: Vec<Value> =
+                    op.operands().map(|x| if is_half(x) { b.float(x) } else { x }).collect();
+                b.replace(op, b.cast(formula(&b, &operands), op.ty().element()))
             });
         }
     }

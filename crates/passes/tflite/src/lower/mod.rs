@@ -30,7 +30,7 @@ mod windows;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Op, OpKind, Result, Rule, rule};
 use tfmill_passes_lowering::lower_tf::{arithmetic, arrays, batch_space, neural, quantization};
-use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
+use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greedily};
 
 use crate::build::sync_signatures;
 use crate::gelu;
@@ -39,7 +39,8 @@ pub const PASS: Pass = Pass::on_module(
     "mill-lower-to-builtins",
     "Rewrites tf ops that TensorFlow Lite lacks with ops that it has.",
     run,
-);
+)
+.options(&[PassOption::new("except", "", "Ops to leave as they are, for a target that has them.")]);
 
 /// The ops whose general lowerings suit the runtime too.
 #[rustfmt::skip]
@@ -64,10 +65,12 @@ fn shared_rules() -> Vec<Rule> {
 }
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
+    let kept: Vec<OpKind> =
+        cx.list_option("except").iter().map(|name| OpKind::named(name)).collect();
     branches::lower_cases(cx, module);
     // A function that has a builtin must be recognized before its parts are taken apart.
     let wholes = RuleSet::new().with(dense::RULES).with(dilation::RULES).with(gelu::RULES);
-    apply_greedily(cx, module, &wholes, Greedy::BOTTOM_UP);
+    apply_greedily(cx, module, &wholes.without(&kept), Greedy::BOTTOM_UP);
     let rules = functions::add_rules(elements::add_rules(RuleSet::new()))
         .with(branches::RULES)
         .with(complex::RULES)
@@ -87,7 +90,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             (op.operand(0).ty().rank()? > 4).then(|| (rule.apply)(ed, op))?
         })
     });
-    apply_greedily(cx, module, &rules, Greedy::TOP_DOWN);
+    apply_greedily(cx, module, &rules.without(&kept), Greedy::TOP_DOWN);
     // A lowering may know the shape of its result better than the op did.
     sync_signatures(cx, module);
     Ok(())
