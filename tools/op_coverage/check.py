@@ -1,7 +1,8 @@
 """Converts an example of each op in each element type, and compares LiteRT with TensorFlow.
 
 Run it with a Python that has TensorFlow and LiteRT. It exits with 1 if any file fails to run or
-gives a wrong value. With --table, it writes the manual's table of ops.
+gives a wrong value. With --table, it writes the manual's table of ops. With --to stablehlo, XLA runs
+the artifacts instead.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
+from tensorflow.compiler.tf2xla.python import xla
 from tensorflow.python.framework import op_def_registry
 
 from examples import EXAMPLES, Example, Input
@@ -95,20 +97,42 @@ def difference(found: Any, wanted: Any, tolerance: float) -> str:
     return "" if is_close.all() else f"{found[~is_close][:3]}, not {wanted[~is_close][:3]}"
 
 
-def judge(graph: Graph, binary: str, folder: Path) -> tuple[str, str]:
-    source, file = folder / "graph.pb", folder / "graph.tflite"
+def run_in_litert(file: Path, graph: Graph) -> Any:
+    runner = Interpreter(str(file)).get_signature_runner()
+    return runner(**{name: graph.given[name] for name in runner.get_input_details()})
+
+
+def run_in_xla(file: Path, graph: Graph) -> Any:
+    wanted = graph.wanted.values()
+    results = xla.call_module(
+        [tf.constant(value) for value in graph.given.values()],
+        version=xla.call_module_maximum_supported_version(),
+        module=file.read_bytes(),
+        platforms=["CPU"],
+        Tout=[tf.as_dtype(value.dtype) for value in wanted],
+        Sout=[[None] * value.ndim for value in wanted],
+    )
+    return {name: result.numpy() for name, result in zip(graph.wanted, results, strict=True)}
+
+
+CONSUMERS = {"tflite": (".tflite", run_in_litert), "stablehlo": (".mlirbc", run_in_xla)}
+
+
+def judge(graph: Graph, binary: str, target: str, folder: Path) -> tuple[str, str]:
+    suffix, run = CONSUMERS[target]
+    source, file = folder / "graph.pb", folder / f"graph{suffix}"
     source.write_bytes(graph.bytes)
     command = [binary, "convert", str(source), "-o", str(file)]
+    command += [f"--input={name}" for name in graph.given]
     command += [f"--output={name}" for name in graph.wanted]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         lines = result.stderr.strip().splitlines()
         return "Flex" if result.returncode == 1 else "crashed", " ".join(lines[1:-1] or lines)
     try:
-        runner = Interpreter(str(file)).get_signature_runner()
-        found = runner(**{name: graph.given[name] for name in runner.get_input_details()})
-    except (RuntimeError, ValueError) as error:
-        return "unrunnable", str(error)
+        found = run(file, graph)
+    except (RuntimeError, ValueError, tf.errors.OpError) as error:
+        return "unrunnable", " ".join(str(error).split())[:400]
     for name, wanted in graph.wanted.items():
         is_half = "float16" in (graph.dtype, wanted.dtype.name)
         if problem := difference(found[name], np.asarray(wanted), 5e-3 if is_half else 1e-4):
@@ -131,6 +155,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ops", nargs="*", help="by default, all")
     parser.add_argument("--bin", default="target/release/tfmill")
+    parser.add_argument("--to", choices=CONSUMERS, default="tflite")
+    parser.add_argument("--dtypes", nargs="+", default=DTYPES)
     parser.add_argument("--table", type=Path)
     arguments = parser.parse_args()
     verdicts: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -138,12 +164,12 @@ def main() -> None:
         for example in EXAMPLES:
             if arguments.ops and example.op not in arguments.ops:
                 continue
-            for dtype in DTYPES if any(map(uses_dtype, example.operands)) else DTYPES[:1]:
+            for dtype in arguments.dtypes if any(map(uses_dtype, example.operands)) else DTYPES[:1]:
                 try:
                     graph = Graph(example, dtype)
                 except (TypeError, ValueError, tf.errors.OpError):
                     continue  # TensorFlow has no kernel for this type or rank.
-                verdict, detail = judge(graph, arguments.bin, Path(folder))
+                verdict, detail = judge(graph, arguments.bin, arguments.to, Path(folder))
                 verdicts[example.op].append((dtype, verdict))
                 if detail:
                     print(f"{example.op} {dtype}: {verdict}: {detail}", flush=True)

@@ -1,9 +1,9 @@
 //! The `stablehlo` target: one signature as a public `@main` of portable ops.
 
 use tfmill_dialect_standard::{Function, func};
-use tfmill_dialect_tensorflow::Interface;
 use tfmill_dialect_tensorflow::tf::meaning::frugal_folding_attr;
-use tfmill_ir::{Attr, Dict, Editor, Op, Traits, release_unused_tensors, sym};
+use tfmill_dialect_tensorflow::{Interface, tf};
+use tfmill_ir::{Attr, Dict, Editor, Op, OpKind, Traits, Value, release_unused_tensors, sym};
 use tfmill_passes_portable::ops_with_a_stablehlo_form;
 use tfmill_syntax::{PrintOptions, print_op};
 
@@ -12,6 +12,9 @@ use super::unsupported::refuse;
 use super::{Converted, hlo};
 use crate::selection::keep_one_signature;
 use crate::{Model, Result};
+
+/// Their lowerings end in TensorFlow Lite's own ops.
+const ONLY_IN_TFLITE: [OpKind; 2] = [tf::NonMaxSuppressionV4, tf::NonMaxSuppressionV5];
 
 const DENSE_LISTS: &[&str] = &["tf-guarantee-all-funcs-one-use", "mill-dense-tensor-lists"];
 
@@ -46,7 +49,8 @@ fn lower(model: &Model) -> Result<Op> {
     model.run(&["tf-guarantee-all-funcs-one-use", "mill-tensor-arrays-to-lists"])?;
     freeze_flattened(model)?;
 
-    let kept: Vec<&str> = ops_with_a_stablehlo_form().map(|kind| kind.name()).collect();
+    let kept: Vec<&str> =
+        ops_with_a_stablehlo_form().chain(ONLY_IN_TFLITE).map(|kind| kind.name()).collect();
     let others = format!("mill-lower-to-builtins except={}", kept.join(","));
     // Either set of rules may make ops of the other.
     let expanding =
@@ -70,9 +74,8 @@ fn lower(model: &Model) -> Result<Op> {
     refuse(left, "StableHLO", advice)?;
     model.run(&["canonicalize", "cse", "symbol-dce"])?;
 
-    let is_dynamic =
-        |op: Op| op.operands().types().any(|ty| ty.is_tensor() && ty.static_shape().is_none());
-    if model.module.walk().any(is_dynamic) {
+    let values = model.module.walk().flat_map(Op::results).chain(main.arguments());
+    if values.map(Value::ty).any(|ty| ty.is_tensor() && ty.static_shape().is_none()) {
         Editor::new().set_attr(model.module, sym!("jax.uses_shape_polymorphism"), true);
     }
     model.verify().map(|()| model.module)

@@ -15,7 +15,6 @@ mod slices;
 
 use tfmill_ir::{Attr, OpKind, Type};
 use tfmill_passes_lowering::build::Build;
-use tfmill_passes_lowering::lower_tf::batch_space;
 use tfmill_rewrite::{Greedy, Pass, RuleSet, apply_greedily};
 
 pub const PASS: Pass = Pass::on_functions(
@@ -40,7 +39,7 @@ pub const PASS: Pass = Pass::on_functions(
                     })
                 })
             });
-        apply_greedily(cx, function, &rules.with(batch_space::RULES), Greedy::TOP_DOWN);
+        apply_greedily(cx, function, &rules, Greedy::TOP_DOWN);
         Ok(())
     },
 );

@@ -12,7 +12,7 @@ pub struct Hlo<'a> {
     ed: RefCell<&'a mut Editor>,
     pub(super) sizes: &'a KnownSizes,
     loc: Loc,
-    /// Whether the operands of some new op contradict each other.
+    /// Whether some new op has operands that do not fit, or a shape that depends on data.
     has_failed: Cell<bool>,
 }
 
@@ -80,6 +80,9 @@ impl<'a> Hlo<'a> {
     pub fn sized(&self, new: NewOp, sizes: &[Size], element: Type) -> Value {
         let value = self.typed(new, Type::tensor(&Size::as_shape(sizes), element));
         self.sizes.remember(value, sizes);
+        if !sizes.iter().all(|&size| self.sizes.follows_from_shapes(size)) {
+            self.has_failed.set(true);
+        }
         value
     }
 

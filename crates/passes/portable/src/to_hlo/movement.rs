@@ -1,6 +1,6 @@
 //! Ops that make, measure or rearrange a tensor.
 
-use tfmill_dialect_hlo::stablehlo as hlo;
+use tfmill_dialect_hlo::{attrs, stablehlo as hlo};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{DYNAMIC, Op, Type, Value, sym};
 use tfmill_semantics::dims;
@@ -18,6 +18,7 @@ pub const TABLE: Table = &[
     (&[tf::Fill], |h, op| Some(vec![h.broadcast(op.operand(1), &stated(h, op, 0)?)])),
     (&[tf::Pack], stack),
     (&[tf::PadV2], pad),
+    (&[tf::RandomStandardNormal, tf::RandomUniform], random),
     (&[tf::Range], range),
     (&[tf::Reshape], reshape),
     (&[tf::ReverseV2], |h, op| {
@@ -98,6 +99,20 @@ fn pad(h: &Hlo<'_>, op: Op) -> Option<Vec<Value>> {
     let (low, high): (Vec<Size>, Vec<Size>) =
         amounts.as_chunks().0.iter().map(|&[low, high]| (low, high)).unzip();
     Some(vec![h.pad(op.operand(0), op.operand(2), &low, &high)])
+}
+
+/// The consumer draws other numbers than TensorFlow would, whatever the seed.
+fn random(h: &Hlo<'_>, op: Op) -> Option<Vec<Value>> {
+    let (sizes, element) = (stated(h, op, 0)?, op.ty().element());
+    let name = if op.is(tf::RandomUniform) { "UNIFORM" } else { "NORMAL" };
+    let operands =
+        [h.scalar(element, 0.0), h.scalar(element, 1.0), h.convert(h.vector(&sizes), Type::i64())];
+    let distribution = attrs::case("stablehlo", "rng_distribution", name);
+    Some(vec![h.sized(
+        h.new_op(hlo::Rng, &operands).attr(sym!("rng_distribution"), distribution),
+        &sizes,
+        element,
+    )])
 }
 
 fn range(h: &Hlo<'_>, op: Op) -> Option<Vec<Value>> {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use tfmill_dialect_hlo::stablehlo as hlo;
-use tfmill_ir::{Attr, DYNAMIC, HashMap, OpKind, Point, Type, Value, sym};
+use tfmill_ir::{Attr, DYNAMIC, HashMap, HashSet, OpKind, Point, Type, Value, sym};
 
 use super::builder::Hlo;
 
@@ -33,6 +33,8 @@ pub struct KnownSizes {
     by_value: RefCell<HashMap<Value, Vec<Size>>>,
     /// The entries made for the op at hand, which go if its lowering is undone.
     recent: RefCell<Vec<Value>>,
+    /// Values that were found to follow from shapes and constants alone.
+    from_shapes: RefCell<HashSet<Value>>,
 }
 
 impl KnownSizes {
@@ -44,6 +46,25 @@ impl KnownSizes {
     pub fn share(&self, from: Value, to: Value) {
         let sizes = self.by_value.borrow().get(&from).cloned();
         sizes.into_iter().for_each(|sizes| self.remember(to, &sizes));
+    }
+
+    /// Whether a consumer that knows the shapes of the inputs can tell `size`.
+    pub fn follows_from_shapes(&self, size: Size) -> bool {
+        let Size::Computed(size) = size else { return true };
+        let mut proved = self.from_shapes.borrow_mut();
+        let (mut seen, mut pending) = (HashSet::default(), vec![size]);
+        while let Some(value) = pending.pop() {
+            if proved.contains(&value) || !seen.insert(value) {
+                continue;
+            }
+            match value.def().filter(|op| op.region_count() == 0 && op.has_no_effects()) {
+                Some(op) if op.is(hlo::GetDimensionSize) => {}
+                Some(op) => pending.extend(op.operands()),
+                None => return false,
+            }
+        }
+        proved.extend(seen);
+        true
     }
 
     pub fn settle(&self, is_undone: bool) {
