@@ -2,7 +2,8 @@
 
 Run it with a Python that has JAX, TensorFlow and LiteRT. Each function is exported with fixed
 shapes and, where JAX can, with a dynamic first axis, for an old and a new version of StableHLO.
-The `.tflite` file runs in LiteRT, and the artifact that tfmill writes back runs in XLA.
+The `.tflite` file runs in LiteRT, and the artifact that tfmill writes back runs in XLA. The
+source also goes through `tfmill run`.
 """
 
 import argparse
@@ -134,13 +135,24 @@ def run_in_xla(file: Path, wanted: Any) -> Any:
     ].numpy()
 
 
+def read_arrays(file: Path, wanted: Any) -> Any:
+    return np.load(file)["output_0"]
+
+
+READERS = {".tflite": run_in_litert, ".mlirbc": run_in_xla, ".npz": read_arrays}
+
+
 def judge(binary: str, source: Path, result: Path, wanted: Any) -> tuple[str, str]:
     command = [binary, "convert", str(source), "-o", str(result)]
+    if result.suffix == ".npz":
+        inputs = result.with_name("inputs.npz")
+        np.savez(inputs, input_0=X, input_1=IDS)
+        command[1:2] = ["run", "--inputs", str(inputs)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         return "refused", " ".join(done.stderr.split())
     try:
-        found = (run_in_litert if result.suffix == ".tflite" else run_in_xla)(result, wanted)
+        found = READERS[result.suffix](result, wanted)
     except (RuntimeError, ValueError, tf.errors.OpError) as error:
         return "unrunnable", " ".join(str(error).split())[:300]
     limit = TOLERANCE * np.abs(wanted).max()
@@ -154,6 +166,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=list(FUNCTIONS))
     parser.add_argument("--bin", default="target/release/tfmill")
     parser.add_argument("--keep", type=Path, help="a folder for the last files of each function")
+    parser.add_argument("--only", action="append", choices=list(READERS))
     arguments = parser.parse_args()
     verdicts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
@@ -164,7 +177,8 @@ def main() -> None:
             source = folder / f"{name}.mlirbc"
             for label, artifact in artifacts(FUNCTIONS[name]):
                 source.write_bytes(artifact)
-                for result in [folder / f"{name}.tflite", folder / f"{name}.back.mlirbc"]:
+                for suffix in arguments.only or READERS:
+                    result = folder / f"{name}.result{suffix}"
                     verdict, detail = judge(arguments.bin, source, result, wanted)
                     verdicts[verdict] += 1
                     if detail:

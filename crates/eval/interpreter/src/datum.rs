@@ -20,6 +20,7 @@ pub enum Content {
     Tensor(Tensor),
     List(Rc<List>),
     Optional(Option<Rc<[Datum]>>),
+    Tuple(Rc<[Datum]>),
     /// The number of a resource in the [`crate::State`].
     Handle(usize),
 }

@@ -6,6 +6,7 @@
 
 mod datum;
 mod fault;
+mod hlo;
 mod machine;
 mod math;
 mod observer;
@@ -40,6 +41,7 @@ pub struct Interpreter<'a> {
     assets: AssetReader<'a>,
     plans: Rc<Plans>,
     constants: Rc<Constants>,
+    artifacts: Rc<hlo::Artifacts>,
     state: State,
     max_iterations: u64,
 }
@@ -47,8 +49,8 @@ pub struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     /// Runs the module's initializers. All the loops of one call may go round `max_iterations` times.
     pub fn new(module: Op, assets: AssetReader<'a>, max_iterations: u64) -> Result<Self> {
-        let (plans, constants, state) = Default::default();
-        let mut interpreter = Self { assets, plans, constants, state, max_iterations };
+        let (plans, constants, artifacts, state) = Default::default();
+        let mut interpreter = Self { assets, plans, constants, artifacts, state, max_iterations };
         for initializer in saved_model::initializers(module) {
             interpreter.call(initializer, &[], &mut ())?;
         }

@@ -19,7 +19,7 @@ use crate::datum::{Content, Data, Datum};
 use crate::fault::check;
 use crate::state::State;
 use crate::{
-    AssetReader, Fault, FaultKind, Interpreter, Observer, Origin, Result, standard, tf, tfl,
+    AssetReader, Fault, FaultKind, Interpreter, Observer, Origin, Result, hlo, standard, tf, tfl,
 };
 
 /// Calls and regions recurse, and this many fit on the stack.
@@ -30,6 +30,7 @@ pub struct Machine<'a> {
     pub state: &'a mut State,
     pub assets: AssetReader<'a>,
     pub constants: Rc<Constants>,
+    pub artifacts: Rc<hlo::Artifacts>,
     observer: &'a mut dyn Observer,
     plans: Rc<Plans>,
     /// Those of the function that is running.
@@ -45,6 +46,7 @@ impl<'a> Machine<'a> {
             state: &mut interpreter.state,
             assets: interpreter.assets.clone(),
             constants: interpreter.constants.clone(),
+            artifacts: interpreter.artifacts.clone(),
             observer,
             plans: interpreter.plans.clone(),
             values: HashMap::default(),
@@ -130,6 +132,7 @@ impl<'a> Machine<'a> {
         let results = match op.dialect_name() {
             "tf" => tf::execute(self, op, operands)?,
             "tfl" => tfl::execute(self, op, operands)?,
+            "stablehlo" | "mhlo" | "chlo" => hlo::execute(self, op, operands)?,
             _ if op.is(executor::Graph) => dataflow::run(self, op)?,
             _ => standard::execute(self, op, operands)?,
         };

@@ -17,6 +17,7 @@ pub fn execute(machine: &mut Machine<'_>, op: Op, x: &mut Data) -> Result<Option
         tf::PartitionedCall | tf::StatefulPartitionedCall | tf::LegacyCall => {
             machine.call_symbol(function(sym!("f")), take(x))?
         }
+        tf::XlaCallModule => crate::hlo::call_module(machine, op, take(x))?,
         tf::If => {
             let name =
                 if is_true(&x.remove(0))? { sym!("then_branch") } else { sym!("else_branch") };
@@ -82,7 +83,7 @@ pub fn is_true(condition: &Datum) -> Result<bool> {
 }
 
 /// An index out of range takes the last branch.
-fn chosen(index: &Datum, count: usize) -> Result<usize> {
+pub fn chosen(index: &Datum, count: usize) -> Result<usize> {
     check!(count > 0, "there are no branches");
     Ok(usize::try_from(index.tensor()?.int()?).unwrap_or(count).min(count - 1))
 }

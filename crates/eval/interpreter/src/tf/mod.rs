@@ -12,7 +12,7 @@ mod strings;
 mod tables;
 mod variables;
 
-pub use control::is_true;
+pub use control::{chosen, is_true};
 use tfmill_dialect_tensorflow::tf::registry::OpDef;
 use tfmill_dialect_tensorflow::tf::{self, meaning};
 use tfmill_ir::{DType, Op, Tensor};
