@@ -170,6 +170,15 @@ pub struct Sliding {
 }
 
 impl Sliding {
+    /// Stops at each element, and nowhere else.
+    pub const PLAIN: Self = Self {
+        stride: 1,
+        padding: [0; 2],
+        base_dilation: 1,
+        window_dilation: 1,
+        is_reversed: false,
+    };
+
     /// One for each of `count` axes. `None` if an attribute has another length, or is not positive.
     pub fn of(op: Op, count: usize) -> Option<Vec<Self>> {
         let list = |names: [&str; 2], length: usize, default: i64| {

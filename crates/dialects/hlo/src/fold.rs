@@ -9,6 +9,11 @@ use crate::mhlo;
 const MAX_ELEMENTS: usize = 65536;
 
 pub fn fold(ed: &mut Editor, op: Op) -> Option<Folded> {
+    if op.is(mhlo::Iota) {
+        let length = op.ty().dim(op.int_attr(sym!("iota_dimension"))? as usize)?;
+        op.ty().static_shape().filter(|_| length == 1)?;
+        return Attr::splat(op.ty(), 0.0).map(Into::into);
+    }
     let x = op.operands().next().filter(|_| op.result_count() == 1)?;
     let is_in_order =
         |name: &str| op.ints_attr(name.into()).is_some_and(|axes| axes.into_iter().is_sorted());
@@ -17,6 +22,9 @@ pub fn fold(ed: &mut Editor, op: Op) -> Option<Folded> {
         mhlo::Broadcast | mhlo::Slice => x.ty().static_shape().is_some(),
         mhlo::BroadcastInDim => is_in_order("broadcast_dimensions"),
         mhlo::Concatenate => op.operand_count() == 1,
+        mhlo::Pad => ["edge_padding_low", "edge_padding_high", "interior_padding"]
+            .into_iter()
+            .all(|name| op.ints_attr(name.into()).is_some_and(|list| list.iter().all(|&n| n == 0))),
         mhlo::Transpose => is_in_order("permutation"),
         _ => false,
     };

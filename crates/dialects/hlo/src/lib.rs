@@ -13,6 +13,7 @@ mod family;
 mod fold;
 pub mod infer;
 pub mod mhlo;
+pub mod recognize;
 pub mod shape;
 pub mod stablehlo;
 mod syntax;

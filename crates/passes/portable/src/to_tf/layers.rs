@@ -3,6 +3,7 @@
 use tfmill_dialect_hlo::attrs::case_of;
 use tfmill_dialect_hlo::dimensions::{ConvDims, DotDims, Sliding};
 use tfmill_dialect_hlo::infer::other_axes;
+use tfmill_dialect_hlo::recognize::{framed, pads_as_same};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Op, Type, Value, sym};
 use tfmill_passes_lowering::build::Build;
@@ -60,23 +61,6 @@ pub fn product(b: &Build<'_>, op: Op) -> Option<Value> {
     Some(einsum(&format!("{left_text},{right_text}->{}{free}", spell(&left, &axes.lhs_batching))))
 }
 
-/// Whether `SAME` would pad each axis just so. Sizes that are negative are unknown.
-pub fn pads_as_same(sliding: &[Sliding], lengths: &[i64], window: &[i64]) -> bool {
-    let is_same = |((axis, &length), &size): ((&Sliding, &i64), &i64)| {
-        let last_step = if axis.stride == 1 { 1 } else { (length - 1).rem_euclid(axis.stride) + 1 };
-        let total = ((size - 1) * axis.window_dilation + 1 - last_step).max(0);
-        size > 0
-            && (length > 0 || axis.stride == 1)
-            && axis.padding == [total / 2, total - total / 2]
-    };
-    sliding.iter().zip(lengths).zip(window).all(is_same)
-}
-
-/// With an entry for the batch in front, and one for the channels behind.
-pub fn framed<T: Copy>(inner: impl IntoIterator<Item = T>, ends: T) -> Vec<T> {
-    [ends].into_iter().chain(inner).chain([ends]).collect()
-}
-
 pub fn convolution(b: &Build<'_>, op: Op) -> Option<Value> {
     let [input_order, mut kernel_order, output_order] = ConvDims::of(op)?.orders();
     let count = input_order.len() - 2;
@@ -102,16 +86,7 @@ pub fn convolution(b: &Build<'_>, op: Op) -> Option<Value> {
     let added = 2usize.saturating_sub(count);
     for _ in 0..added {
         (x, filter) = (b.expand_dims(x, 1), b.folded(b.expand_dims(filter, 0)));
-        sliding.insert(
-            0,
-            Sliding {
-                stride: 1,
-                padding: [0; 2],
-                base_dilation: 1,
-                window_dilation: 1,
-                is_reversed: false,
-            },
-        );
+        sliding.insert(0, Sliding::PLAIN);
     }
     let is_padded = sliding.iter().any(|axis| axis.padding != [0; 2]);
     let is_same =

@@ -8,7 +8,6 @@
 //! Ops go in the order of their blocks, so each sees its operands already in `tf` form. An op that
 //! has no such form stays.
 
-mod comparators;
 mod control;
 mod elementwise;
 mod indexing;

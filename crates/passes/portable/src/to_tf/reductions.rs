@@ -1,14 +1,14 @@
 //! Reductions over axes and over windows, and sorting.
 
 use tfmill_dialect_hlo::dimensions::Sliding;
-use tfmill_dialect_hlo::{only_op, stable_kind, stablehlo as hlo};
+use tfmill_dialect_hlo::recognize::{
+    self, Window, framed, keeps_largest, pads_as_same, sorts_down,
+};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Op, OpKind, Type, Value, sym};
 use tfmill_passes_lowering::build::Build;
 
-use super::comparators::{keeps_largest, sorts_down};
 use super::elementwise::unbroadcast;
-use super::layers::{framed, pads_as_same};
 use super::movement::{padded, permuted, placed, spread};
 
 /// A window that no pooling op takes costs an op for each of its positions along an axis.
@@ -25,23 +25,16 @@ struct Reducer {
 impl Reducer {
     fn of(b: &Build<'_>, op: Op) -> Option<Self> {
         let element = op.ty().element();
-        let highest = match element.bit_width() {
-            Some(width) if element.is_int() => {
-                2f64.powi(width as i32 - i32::from(!element.is_unsigned())) - 1.0
-            }
-            _ => f64::INFINITY,
+        let reducer = recognize::Reducer::of(op)?;
+        let (whole, pairwise) = match reducer {
+            recognize::Reducer::All => (tf::All, tf::LogicalAnd),
+            recognize::Reducer::Any => (tf::Any, tf::LogicalOr),
+            recognize::Reducer::Max => (tf::Max, tf::Maximum),
+            recognize::Reducer::Min => (tf::Min, tf::Minimum),
+            recognize::Reducer::Product => (tf::Prod, tf::Mul),
+            recognize::Reducer::Sum => (tf::Sum, tf::AddV2),
         };
-        let lowest = if element.is_unsigned() { 0.0 } else { -highest - 1.0 };
-        let (whole, pairwise, neutral) =
-            match (stable_kind(only_op(op.region(0))?.kind()), element == Type::i1()) {
-                (hlo::And | hlo::Minimum | hlo::Multiply, true) => (tf::All, tf::LogicalAnd, 1.0),
-                (hlo::Add | hlo::Maximum | hlo::Or, true) => (tf::Any, tf::LogicalOr, 0.0),
-                (hlo::Add, _) => (tf::Sum, tf::AddV2, 0.0),
-                (hlo::Multiply, _) => (tf::Prod, tf::Mul, 1.0),
-                (hlo::Maximum, _) => (tf::Max, tf::Maximum, lowest),
-                (hlo::Minimum, _) => (tf::Min, tf::Minimum, highest),
-                _ => return None,
-            };
+        let neutral = reducer.neutral(element);
         let initial = b.cast(unbroadcast(b, op.operand(1)).0, element);
         Some(Self { whole, pairwise, neutral, initial })
     }
@@ -147,15 +140,13 @@ pub fn sort(b: &Build<'_>, op: Op) -> Option<Vec<Value>> {
 
 pub fn window(b: &Build<'_>, op: Op) -> Option<Value> {
     let reducer = Reducer::of(b, op).filter(|_| op.result_count() == 1)?;
-    let sizes = op.ints_attr(sym!("window_dimensions"))?;
-    let sliding = Sliding::of(op, sizes.len())?;
+    let window = Window::of(op)?;
     let x = b.cast(op.operand(0), op.ty().element());
-    let whole = || {
-        running(b, x, reducer, &sizes, &sliding).or_else(|| pooled(b, x, reducer, &sizes, &sliding))
-    };
+    let whole = || running(b, x, reducer, &window).or_else(|| pooled(b, x, reducer, &window));
     if let Some(value) = reducer.starts_neutral().then(whole).flatten() {
         return Some(value);
     }
+    let Window { sizes, sliding } = window;
     let x = spread(
         b,
         x,
@@ -184,35 +175,12 @@ pub fn window(b: &Build<'_>, op: Op) -> Option<Value> {
     Some(reducer.finish(b, x))
 }
 
-fn is_dense(axis: &Sliding) -> bool {
-    axis.base_dilation == 1 && axis.window_dilation == 1
-}
-
-/// A window as long as its axis, with all of its padding on one side, is a scan.
-fn running(
-    b: &Build<'_>,
-    x: Value,
-    reducer: Reducer,
-    sizes: &[i64],
-    sliding: &[Sliding],
-) -> Option<Value> {
+fn running(b: &Build<'_>, x: Value, reducer: Reducer, window: &Window) -> Option<Value> {
     let kind = [(tf::Sum, tf::Cumsum), (tf::Prod, tf::Cumprod)]
         .into_iter()
         .find(|row| row.0 == reducer.whole)?
         .1;
-    let axis = sizes
-        .iter()
-        .position(|&size| size > 1)
-        .filter(|&axis| x.ty().dim(axis) == Some(sizes[axis]))?;
-    let rest = sizes[axis] - 1;
-    let is_idle =
-        |other: usize| other == axis || sizes[other] == 1 && sliding[other].padding == [0; 2];
-    let is_plain = sliding.iter().all(|along| is_dense(along) && along.stride == 1)
-        && (0..sizes.len()).all(is_idle);
-    let is_reversed = [[rest, 0], [0, rest]]
-        .iter()
-        .position(|&padding| is_plain && padding == sliding[axis].padding)?
-        == 1;
+    let (axis, is_reversed) = window.as_scan(x.ty().shape()?)?;
     Some(b.infer(
         b.op(kind, &[x, b.int(axis as i64)]).attr(sym!("reverse"), is_reversed),
         x.ty().element(),
@@ -220,19 +188,12 @@ fn running(
 }
 
 /// Maxima and sums over one to three axes, with a batch and channels around them.
-fn pooled(
-    b: &Build<'_>,
-    x: Value,
-    reducer: Reducer,
-    sizes: &[i64],
-    sliding: &[Sliding],
-) -> Option<Value> {
-    let is_idle = |axis: &usize| {
-        sizes[*axis] == 1 && sliding[*axis].stride == 1 && sliding[*axis].padding == [0; 2]
-    };
+fn pooled(b: &Build<'_>, x: Value, reducer: Reducer, whole: &Window) -> Option<Value> {
+    let Window { sizes, sliding } = whole;
+    let is_idle = |axis: &usize| whole.is_idle(*axis);
     let rank = Some(sizes.len()).filter(|rank| (3..=5).contains(rank) && is_idle(&0))?;
     let channels = [rank - 1, 1].into_iter().find(is_idle)?;
-    (x.ty().element().is_float() && sliding.iter().all(is_dense)).then_some(())?;
+    (x.ty().element().is_float() && whole.is_dense()).then_some(())?;
     let is_sum = [tf::Max, tf::Sum].iter().position(|&kind| kind == reducer.whole)? == 1;
     let spatial: Vec<usize> = (1..rank).filter(|&axis| axis != channels).collect();
     let order: Vec<i64> =

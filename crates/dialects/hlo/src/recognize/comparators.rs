@@ -1,9 +1,10 @@
 //! Tells what a region that only compares and selects does, by trying it on each order of its
 //! arguments. NaNs are not tried: TensorFlow leaves their place in an order open.
 
-use tfmill_dialect_hlo::attrs::case_of;
-use tfmill_dialect_hlo::{stable_kind, stablehlo as hlo};
 use tfmill_ir::{HashMap, Region, Value, sym};
+
+use crate::attrs::case_of;
+use crate::{stable_kind, stablehlo as hlo};
 
 /// With these, two numbers take every order among themselves and against zero.
 const SAMPLES: [f64; 5] = [-2.0, -1.0, 0.0, 1.0, 2.0];
