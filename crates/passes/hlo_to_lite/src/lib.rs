@@ -1,0 +1,20 @@
+//! TensorFlow's passes from MHLO and StableHLO towards TensorFlow Lite, directly or through `tf`.
+
+mod axes;
+mod conv;
+mod formula;
+mod gelu;
+mod legalize;
+mod lite;
+mod prepare;
+
+use tfmill_rewrite::Pass;
+
+/// One pass to a line, in alphabetical order.
+#[rustfmt::skip]
+pub static PASSES: &[Pass] = &[
+    gelu::PASS,
+    legalize::TO_LITE,
+    legalize::TO_TF,
+    prepare::PASS,
+];
