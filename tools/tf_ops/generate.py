@@ -108,6 +108,8 @@ def modelled_row(library: Library, op: Declaration, op_def: Any) -> str:
 
 def unmodelled_row(op_def: Any) -> str:
     """Only what generic code asks for: defaults, and whether there are effects."""
+    if op_def.name in overrides.ROWS:
+        return overrides.ROWS[op_def.name]
     attrs = [
         f"{attr.name}?: {REGISTRY_KINDS[attr.type]} = {default}"
         for attr in op_def.attr

@@ -10,6 +10,13 @@ WORDS = {
     "Yield": "parent(tf.CaseRegion|tf.IfRegion|tf.WhileRegion|tf.GeneratorDatasetRegion)",
 }
 
+# Whole rows of the ops that the quantizer adds to the dialect, and the headers lack.
+ROWS = {
+    "CustomAggregator": "(input: tensor) <id: str, calibration_method: i32, num_bins: i32, "
+    "min_percentile: f32, max_percentile: f32> "
+    "-> (output: tensor, min: tensor, max: tensor, histogram: tensor) pure named_results",
+}
+
 # Operands that have no name in the headers.
 OPERANDS = {"Yield": "operands*: any"}
 

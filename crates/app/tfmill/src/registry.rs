@@ -7,6 +7,7 @@ pub static PASSES: Registry = Registry(&[
     tfmill_passes_general::PASSES,
     tfmill_passes_graph::PASSES,
     tfmill_passes_hlo_to_lite::PASSES,
+    tfmill_passes_hlo::PASSES,
     tfmill_passes_lowering::PASSES,
     tfmill_passes_quantize::post_training::PASSES,
     tfmill_passes_quantize::PASSES,

@@ -85,13 +85,17 @@ impl Family {
     }
 }
 
+/// Only `mhlo` has the trait, since no pass is to reorder the operands of a `stablehlo` op.
+pub(crate) fn is_commutative(op: Op) -> bool {
+    Family::Mhlo.kind(op.kind()).info().traits.contains(tfmill_ir::Traits::COMMUTATIVE)
+}
+
 /// The op of a region that only applies it to its arguments, in their order or, if that makes no
 /// difference, in the other.
 pub fn only_op(region: Region) -> Option<Op> {
     let block = region.only_block()?;
     let (op, end) = (block.first()?, block.last()?);
-    let is_swapped =
-        op.has(tfmill_ir::Traits::COMMUTATIVE) && op.operands().rev().eq(block.arguments());
+    let is_swapped = is_commutative(op) && op.operands().rev().eq(block.arguments());
     let takes_arguments = op.operands().eq(block.arguments()) || is_swapped;
     (op.next() == Some(end) && takes_arguments && end.operands().eq(op.results())).then_some(op)
 }

@@ -7,6 +7,7 @@
 mod rows;
 
 pub mod attrs;
+mod canonical;
 pub mod chlo;
 pub mod dimensions;
 mod family;
@@ -34,6 +35,9 @@ const SHARED: Dialect = Dialect {
 fn configure(info: &mut OpInfo) {
     info.verifiers.push(verify::shapes);
     info.region_verifiers.push(verify::regions);
+    if info.dialect_name == "stablehlo" {
+        info.traits.remove(tfmill_ir::Traits::COMMUTATIVE);
+    }
     if info.short_name() == "custom_call" {
         info.effects_hook = Some(|op| (!op.flag(sym!("has_side_effect"))).then(Default::default));
     }

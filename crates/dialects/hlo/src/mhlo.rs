@@ -22,6 +22,7 @@ pub static DIALECT: Dialect = Dialect {
     slot: SLOT,
     rows: ROWS,
     fallback_folder: Some(crate::fold::fold),
+    canonical_rules: &[crate::canonical::RULES],
     materialize_constant: |ed, value, ty, loc| Family::Mhlo.materialize(ed, value, ty, loc),
     ..crate::SHARED
 };

@@ -83,7 +83,7 @@ fn print_reduce(p: &mut Printer<'_>, op: Op) {
     let scalar = Type::tensor(&[], op.operand(0).ty().element());
     let is_plain = |inner: &Op| {
         inner.dialect_name() == op.dialect_name()
-            && inner.has(Traits::COMMUTATIVE)
+            && crate::family::is_commutative(*inner)
             && inner.attrs().is_empty()
             && inner.operands().eq(op.body().arguments())
             && inner.operands().types().all(|ty| ty == scalar)

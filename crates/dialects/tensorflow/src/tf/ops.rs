@@ -312,7 +312,7 @@ tfmill_ir::ops! { slot 8;
     Cumprod "Cumprod" "(x: number, axis: i32_64) <exclusive?: bool = false, reverse?: bool = false> -> (out: number) pure derived(T = type:x, Tidx = type:axis)";
     Cumsum "Cumsum" "(x: number, axis: i32_64) <exclusive?: bool = false, reverse?: bool = false> -> (out: number) pure derived(T = type:x, Tidx = type:axis)";
     CumulativeLogsumexp "CumulativeLogsumexp" "(x: float, axis: i32_64) <exclusive?: bool = false, reverse?: bool = false> -> (out: float) pure derived(T = type:x, Tidx = type:axis)";
-    CustomAggregator "CustomAggregator" "<calibration_method?: i64 = 0, num_bins?: i64 = 0, min_percentile?: f32 = 0.0, max_percentile?: f32 = 0.0> unregistered no_effects";
+    CustomAggregator "CustomAggregator" "(input: tensor) <id: str, calibration_method: i32, num_bins: i32, min_percentile: f32, max_percentile: f32> -> (output: tensor, min: tensor, max: tensor, histogram: tensor) pure named_results";
     DTensorAllGather "DTensorAllGather" "unregistered no_effects";
     DTensorAllReduce "DTensorAllReduce" "unregistered no_effects";
     DTensorAllScatter "DTensorAllScatter" "unregistered no_effects";

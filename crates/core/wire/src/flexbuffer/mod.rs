@@ -1,7 +1,9 @@
-//! Writes FlexBuffers, which hold the options of custom ops in a `.tflite` file.
+//! Reads and writes FlexBuffers, which hold the options of custom ops in a `.tflite` file.
 //!
 //! The bytes are those of Google's C++ builder, since they show in MLIR text. Children come before
 //! their parent, and each vector takes the narrowest width that holds its items and offsets.
+
+mod read;
 
 use std::collections::HashMap;
 

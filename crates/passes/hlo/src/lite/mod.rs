@@ -1,0 +1,6 @@
+//! Passes that ready StableHLO for a `.tflite` file, or take it back out of one.
+
+pub mod barriers;
+pub mod boundary_values;
+pub mod jax_random;
+pub mod smuggle;
