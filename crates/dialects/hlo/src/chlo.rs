@@ -1,7 +1,7 @@
 //! The `chlo` dialect: ops that broadcast by themselves, and functions that XLA takes apart.
 
 use tfmill_ir::schema::Inlining;
-use tfmill_ir::{Dialect, sym};
+use tfmill_ir::{Attr, Dialect, Editor, Folded, Op, Type, sym};
 
 macro_rules! broadcasting {
     ($($words:literal)?) => {
@@ -82,9 +82,26 @@ pub static DIALECT: Dialect = Dialect {
             });
         }
     },
+    folders: &[&[(ConstantLike, fold_constant_like)]],
     materialize_constant: |ed, value, ty, loc| {
         Some(Constant.at(loc).attr(sym!("value"), value).result(ty).create(ed))
     },
     inlining: Some(Inlining::ALWAYS),
     ..Dialect::DEFAULT
 };
+
+/// A splat of the number that a `constant_like` holds.
+pub fn filled_like(op: Op, ty: Type) -> Option<Attr> {
+    let (value, shape) = (op.attr(sym!("value"))?, ty.static_shape()?);
+    match value.as_int() {
+        Some(integer) => {
+            let scalar = tfmill_ir::Tensor::from_ints(ty.storage()?, &[], [integer]);
+            Some(Attr::dense(ty, scalar.splat_to(shape)?))
+        }
+        None => Attr::splat(ty, value.as_float()?),
+    }
+}
+
+fn fold_constant_like(_: &mut Editor, op: Op) -> Option<Folded> {
+    filled_like(op, op.ty()).map(Folded::from)
+}

@@ -18,7 +18,12 @@ pub static DIALECT: Dialect = Dialect {
     slot: SLOT,
     rows: ROWS,
     verifiers: &[&[(Cast, verify_cast), (Extract, verify_extract)]],
-    folders: &[&[(Cast, fold_cast), (Extract, fold_extract)]],
+    folders: &[&[
+        (Cast, fold_cast),
+        (Dim, fold_dim),
+        (Extract, fold_extract),
+        (FromElements, fold_from_elements),
+    ]],
     canonical_rules: &[&[rule(Cast, skip_inner_cast)]],
     materialize_constant: |ed, value, ty, loc| {
         (crate::arith::DIALECT.materialize_constant)(ed, value, ty, loc)
@@ -109,7 +114,23 @@ fn fold_cast(_: &mut Editor, op: Op) -> Option<Folded> {
     (op.operand(0).ty() == op.ty()).then(|| op.operand(0).into())
 }
 
+fn fold_dim(_: &mut Editor, op: Op) -> Option<Folded> {
+    let axis = usize::try_from(op.operand(1).constant()?.as_int()?).ok()?;
+    let size = op.operand(0).ty().dim(axis).filter(|&size| size != DYNAMIC)?;
+    Some(tfmill_ir::Attr::int(size, op.ty()).into())
+}
+
+fn fold_from_elements(_: &mut Editor, op: Op) -> Option<Folded> {
+    (op.ty().element_count()? == op.operand_count() && op.ty().storage().is_some()).then_some(())?;
+    let values: Vec<i64> = op.operands().map(|x| x.constant()?.as_int()).collect::<Option<_>>()?;
+    Some(tfmill_ir::Attr::dense_ints(op.ty().element(), op.ty().shape()?, &values).into())
+}
+
 fn fold_extract(_: &mut Editor, op: Op) -> Option<Folded> {
+    if let Some(list) = op.operand(0).def_of(FromElements).filter(|_| op.operand_count() == 2) {
+        let index = usize::try_from(op.operand(1).constant()?.as_int()?).ok()?;
+        return list.operands().get(index).map(Folded::from);
+    }
     let tensor = op.operand(0).constant_tensor()?;
     let mut position = 0;
     for (index, &size) in op.operands().skip(1).zip(tensor.shape()).filter(|_| !tensor.is_splat()) {

@@ -255,3 +255,16 @@ pub fn sync_signatures(ed: &mut Editor, module: Op) {
         function.sync_signature(ed);
     }
 }
+
+/// The highest or lowest scalar of a numeric type.
+pub fn limit(element: Type, is_highest: bool) -> Attr {
+    let width = element.bit_width().unwrap_or(64).min(64);
+    let integer = match element.is_unsigned() || width == 1 {
+        true => -i64::from(is_highest),
+        false if is_highest => i64::MAX >> (64 - width),
+        false => i64::MIN >> (64 - width),
+    };
+    let infinity = if is_highest { f64::INFINITY } else { f64::NEG_INFINITY };
+    let float = Attr::splat(Type::tensor(&[], element), infinity).filter(|_| !element.is_int());
+    float.unwrap_or_else(|| Attr::dense_ints(element, &[], &[integer]))
+}

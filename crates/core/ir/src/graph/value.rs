@@ -66,10 +66,11 @@ impl Value {
         }
     }
 
-    /// The attribute of the constant op that defines it.
+    /// The attribute of the constant op that defines it: `value`, or else its first.
     #[inline]
     pub fn constant(self) -> Option<Attr> {
-        self.def().filter(|op| op.has(Traits::CONSTANT))?.attr(sym!("value"))
+        let op = self.def().filter(|op| op.has(Traits::CONSTANT))?;
+        op.attr(sym!("value")).or_else(|| Some(op.attrs().iter().next()?.1))
     }
 
     pub fn constant_tensor(self) -> Option<Tensor> {

@@ -13,8 +13,9 @@ mod images;
 mod loops;
 mod slices;
 
-use tfmill_ir::{Attr, OpKind, Type};
+use tfmill_ir::OpKind;
 use tfmill_passes_lowering::build::Build;
+pub use tfmill_passes_lowering::build::limit;
 use tfmill_rewrite::{Greedy, Pass, RuleSet, apply_greedily};
 
 pub const PASS: Pass = Pass::on_functions(
@@ -54,17 +55,4 @@ const TABLES: [Table; 4] = [arrays::TABLE, formulas::TABLE, images::TABLE, slice
 
 pub fn expanded_ops() -> impl Iterator<Item = OpKind> {
     TABLES.into_iter().flatten().map(|row| row.0)
-}
-
-/// The highest or lowest scalar of a numeric type.
-pub fn limit(element: Type, is_highest: bool) -> Attr {
-    let width = element.bit_width().unwrap_or(64).min(64);
-    let integer = match element.is_unsigned() || width == 1 {
-        true => -i64::from(is_highest),
-        false if is_highest => i64::MAX >> (64 - width),
-        false => i64::MIN >> (64 - width),
-    };
-    let infinity = if is_highest { f64::INFINITY } else { f64::NEG_INFINITY };
-    let float = Attr::splat(Type::tensor(&[], element), infinity).filter(|_| !element.is_int());
-    float.unwrap_or_else(|| Attr::dense_ints(element, &[], &[integer]))
 }

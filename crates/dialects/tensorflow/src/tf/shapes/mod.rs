@@ -16,6 +16,7 @@ pub use node::{Constants, Literals};
 use tfmill_ir::{DYNAMIC, Editor, Op, SmallVec, Type, shapes_compatible};
 use tfmill_semantics::{Dims, Invalid, Result, Shapes};
 pub use xla::check_convolution;
+pub use xla::integer_fields;
 
 use crate::types;
 

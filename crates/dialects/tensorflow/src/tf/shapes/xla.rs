@@ -58,7 +58,8 @@ impl DimensionNumbers {
     }
 }
 
-fn integer_fields(mut bytes: &[u8]) -> Option<Vec<(u32, i64)>> {
+/// The field numbers and values of a serialized message that holds only integers.
+pub fn integer_fields(mut bytes: &[u8]) -> Option<Vec<(u32, i64)>> {
     const PACKED: i64 = 2;
     fn varint(bytes: &mut &[u8]) -> Option<i64> {
         let digits = bytes.split_off(..=bytes.iter().take(10).position(|byte| *byte < 0x80)?)?;
