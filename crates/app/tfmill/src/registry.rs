@@ -27,6 +27,7 @@ pub fn register_dialects() {
     tfmill_dialect_runtime::register();
     tfmill_dialect_tensorflow::register();
     tfmill_dialect_tflite::register();
+    tfmill_dialect_vhlo::register();
     tfmill_kernels::install();
 }
 

@@ -15,12 +15,14 @@ mod fold;
 pub mod infer;
 pub mod mhlo;
 pub mod recognize;
+mod refine;
 pub mod shape;
 pub mod stablehlo;
 mod syntax;
 mod verify;
 
 pub use family::{Family, only_op, stable_kind};
+pub use refine::refine_shapes;
 use tfmill_ir::schema::Inlining;
 use tfmill_ir::{Dialect, OpInfo, sym};
 

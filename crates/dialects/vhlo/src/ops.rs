@@ -19,7 +19,7 @@ pub struct VersionedOp {
     pub attrs: Vec<Name>,
 }
 
-static OPS: LazyLock<Vec<VersionedOp>> = LazyLock::new(|| {
+pub static OPS: LazyLock<Vec<VersionedOp>> = LazyLock::new(|| {
     let row = |line: &'static str| {
         let mut words = line.split(' ');
         let (name, since) = (words.next()?, Version::parse(words.next()?)?);
@@ -54,7 +54,11 @@ impl VersionedOp {
         OPS.iter().find(|op| op.name == name)
     }
 
-    fn base_name(&self) -> &'static str {
+    pub fn attr_names(&self) -> impl Iterator<Item = &'static str> {
+        self.attrs.iter().map(|name| name.as_str())
+    }
+
+    pub(crate) fn base_name(&self) -> &'static str {
         self.name.rsplit_once('_').map_or(self.name, |parts| parts.0)
     }
 

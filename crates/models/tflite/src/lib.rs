@@ -14,8 +14,10 @@ mod elements;
 mod export;
 mod flatbuffer;
 mod import;
+mod locations;
 mod ranges;
 mod sparsity;
+mod stablehlo;
 mod stored;
 mod upstream_form;
 
@@ -23,6 +25,7 @@ pub use elements::type_code;
 pub use export::tensor::is_constant;
 pub use export::{ExportOptions, Exported, Release, UpstreamLayout, can_export, export};
 pub use import::{import, is_imported};
+pub use stablehlo::KEEPS_CONSTANTS;
 pub use stored::forget_float_details;
 pub use upstream_form::UpstreamForm;
 

@@ -26,6 +26,11 @@ pub fn intermediates() -> Name {
     sym!("tfl.intermediates")
 }
 
+/// On a function: its place in the metadata that holds locations.
+pub fn debug_index() -> Name {
+    sym!("tfl.debug_metadata_index")
+}
+
 /// Marks a constant that stands for a tensor without a buffer.
 pub fn no_data() -> Name {
     sym!("tfl.no_data")
@@ -50,6 +55,7 @@ pub fn forget(ed: &mut Editor, module: Op) {
         tensors(),
         operator(),
         no_data(),
+        debug_index(),
         sym!("tfl.version"),
         sym!("tfl.subgraph_name"),
         sym!("tfl.signature_order"),

@@ -3,14 +3,21 @@
 mod canonicalize;
 mod cse;
 mod inline;
+mod reconcile_casts;
 mod sccp;
 mod symbol_dce;
 
 use tfmill_ir::{Op, Traits};
 use tfmill_rewrite::Pass;
 
-pub static PASSES: &[Pass] =
-    &[canonicalize::PASS, cse::PASS, inline::PASS, sccp::PASS, symbol_dce::PASS];
+pub static PASSES: &[Pass] = &[
+    canonicalize::PASS,
+    cse::PASS,
+    inline::PASS,
+    reconcile_casts::PASS,
+    sccp::PASS,
+    symbol_dce::PASS,
+];
 
 /// The ops that a pass on `root` can work on independently: its functions, if it holds nothing
 /// but those and other ops without values; otherwise just `root`.

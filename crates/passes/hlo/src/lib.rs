@@ -39,8 +39,12 @@ pub static PASSES: &[Pass] = &[
     layout::PIPELINE,
     lite::barriers::PASS,
     lite::boundary_values::PASS,
+    lite::from_custom_ops::PASS,
     lite::jax_random::PASS,
     lite::smuggle::PASS,
+    lite::unbatch::PASS,
+    lite::versions::FREEZING_PASS,
+    lite::versions::THAWING_PASS,
     optimize::PASS,
 ];
 

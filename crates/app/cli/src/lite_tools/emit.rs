@@ -14,7 +14,7 @@ use crate::exit::Failure;
 
 pub const USAGE: &str = "\
   -emit-builtin-tflite-ops=false  -emit-select-tf-ops  -emit-custom-ops
-  -strip-debug-info  -disable-buffer-deduping  -use-buffer-offset
+  -strip-debug-info  -disable-buffer-deduping  -use-buffer-offset  -serialize-debug-metadata
 ";
 
 pub struct Emit {
@@ -24,6 +24,9 @@ pub struct Emit {
     strips_names: bool,
     repeats_buffers: bool,
     weights_follow: bool,
+    keeps_locations: bool,
+    /// StableHLO ops are written whatever `-emit-stablehlo-ops` says.
+    ignored: bool,
 }
 
 impl Default for Emit {
@@ -35,6 +38,8 @@ impl Default for Emit {
             strips_names: false,
             repeats_buffers: false,
             weights_follow: false,
+            keeps_locations: false,
+            ignored: false,
         }
     }
 }
@@ -48,6 +53,8 @@ impl ToolFlags for Emit {
             "strip-debug-info" => &mut self.strips_names,
             "disable-buffer-deduping" => &mut self.repeats_buffers,
             "use-buffer-offset" => &mut self.weights_follow,
+            "serialize-debug-metadata" => &mut self.keeps_locations,
+            "emit-stablehlo-ops" => &mut self.ignored,
             _ => return None,
         }))
     }
@@ -70,6 +77,7 @@ impl Emit {
         };
         let options = ExportOptions {
             weights_follow: self.weights_follow,
+            keeps_locations: self.keeps_locations,
             upstream_layout: Some(layout),
             ..ExportOptions::default()
         };

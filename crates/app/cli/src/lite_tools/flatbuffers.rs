@@ -18,7 +18,7 @@ flatbuffer_to_string INPUT|-
 
 flatbuffer_translate -tflite-flatbuffer-to-mlir [INPUT|-] [-o OUTPUT]
   -input-arrays=a,b  -output-arrays=c  -experimental-prune-unreachable-nodes-unconditionally
-  -use-external-constant  -mlir-print-debuginfo  -mlir-print-op-generic
+  -use-external-constant  -disable-vhlo-to-stablehlo  -mlir-print-debuginfo  -mlir-print-op-generic
 
 flatbuffer_translate -mlir-to-tflite-flatbuffer [INPUT|-] [-o OUTPUT]
 ";
@@ -40,6 +40,7 @@ impl ToolFlags for Flags {
             "tflite-flatbuffer-to-mlir" => Slot::Switch(&mut self.imports),
             "input-arrays" => Slot::Text(&mut self.inputs),
             "output-arrays" => Slot::Text(&mut self.outputs),
+            "disable-vhlo-to-stablehlo" => Slot::Switch(&mut self.form.keeps_versions),
             "use-external-constant" => Slot::Switch(&mut self.form.external_constants),
             "experimental-prune-unreachable-nodes-unconditionally" => {
                 Slot::Switch(&mut self.form.prunes)
@@ -82,7 +83,7 @@ fn to_mlir(common: &Common, flags: Flags) -> Result<(), Failure> {
     let module = import(input.tflite_bytes()?).map_err(|problem| source.error(problem))?;
     let (inputs, outputs) = (names(&flags.inputs), names(&flags.outputs));
     let form = UpstreamForm { inputs, outputs, ..flags.form };
-    form.apply(module).map_err(|problem| source.error(problem))?;
+    form.apply(module, source.name).map_err(|problem| source.error(problem))?;
 
     let mut pipeline = Pipeline::new(&PASSES, "builtin.module");
     pipeline.append("tfl-legalize-tf-while", "").map_err(Failure::error)?;

@@ -1,5 +1,7 @@
 //! Reads a whole FlexBuffer.
 
+use tfmill_tensor::{DType, Tensor, element_count};
+
 use super::{BOOL, FLOAT, Flex, INT, KEY, MAP, STRING, TYPED, VECTOR};
 
 const UINT: u8 = 2;
@@ -20,6 +22,37 @@ impl Flex {
             packed_type,
             0,
         )
+    }
+
+    /// A boolean counts as one.
+    pub fn as_int(&self) -> Option<i64> {
+        match *self {
+            Self::Bool(flag) => Some(flag.into()),
+            Self::Int(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn items(&self) -> Option<&[Self]> {
+        if let Self::Vector(items) | Self::TypedVector(items) = self { Some(items) } else { None }
+    }
+
+    /// `None` unless the items are numbers that fill the shape.
+    pub fn to_tensor(items: &[Self], dtype: DType, shape: &[i64]) -> Option<Tensor> {
+        (element_count(shape)? == items.len()).then_some(())?;
+        if dtype.is_float() {
+            let float = |item: &Self| match *item {
+                Self::Float(number) => Some(number.into()),
+                _ => item.as_int().map(|number| number as f64),
+            };
+            return Some(Tensor::from_floats(
+                dtype,
+                shape,
+                items.iter().map(float).collect::<Option<Vec<f64>>>()?,
+            ));
+        }
+        let numbers: Vec<i64> = items.iter().map(Self::as_int).collect::<Option<_>>()?;
+        (dtype != DType::String).then(|| Tensor::from_ints(dtype, shape, numbers))
     }
 }
 

@@ -22,7 +22,7 @@ use self::buffers::Buffers;
 use self::operator::OperatorCode;
 use self::upstream::UniqueNames;
 use crate::flatbuffer::{Encoded, Table};
-use crate::{archive, control_edges, elements};
+use crate::{archive, control_edges, elements, locations, stablehlo};
 
 const SCHEMA_VERSION: i64 = 3;
 const MIN_RUNTIME_KEY: &str = "min_runtime_version";
@@ -38,6 +38,8 @@ pub struct ExportOptions {
     pub runtime: Option<Release>,
     /// Puts the weights after the flatbuffer, as only files above 2 GB need.
     pub weights_follow: bool,
+    /// Stores the location of each operator.
+    pub keeps_locations: bool,
     pub upstream_layout: Option<UpstreamLayout>,
 }
 
@@ -81,10 +83,14 @@ struct Shared {
 
 /// On the way, the module loses its control nodes and other ops that the file spells otherwise.
 pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
-    let functions = subgraph_order(module)?;
+    let mut functions = subgraph_order(module)?;
     let ed = &mut Editor::new();
     let control_edges = control_edges::take(ed, &functions);
     prepare::respell_ops(ed, module);
+    stablehlo::store(ed, module, &mut functions)?;
+    if options.keeps_locations {
+        locations::store(ed, module, &functions);
+    }
     let indices = functions.iter().enumerate().map(|(index, function)| (function.name(), index));
     let mut shared = Shared {
         options,

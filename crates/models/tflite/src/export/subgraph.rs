@@ -73,6 +73,7 @@ pub(super) fn export(shared: &mut Shared, function: Function) -> Result<Subgraph
         .with("inputs", inputs.clone())
         .with("outputs", outputs.clone())
         .with("operators", operators)
+        .with("debug_metadata_index", function.int_attr(stored::debug_index()).unwrap_or(-1))
         .with("name", name.unwrap_or_else(|| Interface::of(function).name).as_str());
     Ok(Subgraph { table, inputs, outputs })
 }

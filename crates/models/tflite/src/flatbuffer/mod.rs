@@ -7,7 +7,7 @@ mod table;
 mod write;
 
 pub use print::print;
-pub use read::{read_root, read_verbatim};
+pub use read::{read_root, read_unmarked, read_verbatim};
 pub use table::{Field, Table};
 pub use write::Encoded;
 

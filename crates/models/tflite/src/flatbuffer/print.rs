@@ -37,10 +37,12 @@ fn table(owner: &Table, depth: usize, out: &mut dyn Write) -> io::Result<()> {
         if index > 0 {
             writeln!(out, ",")?;
         }
+        // The Python bindings, which our schema comes from, respell this one name.
+        let name = if def.name == "builtin_options2" { "builtin_options_2" } else { def.name };
         if let (Kind::Union(_), Field::Table(member)) = (def.kind, value) {
-            writeln!(out, "{indent}  {}_type: {},", def.name, member.def.name)?;
+            writeln!(out, "{indent}  {name}_type: {},", member.def.name)?;
         }
-        write!(out, "{indent}  {}: ", def.name)?;
+        write!(out, "{indent}  {name}: ")?;
         field(owner, def, value, depth + 1, out)?;
     }
     write!(out, "\n{indent}}}")

@@ -23,6 +23,15 @@ fn read(file: &Bytes, root: &str, keeps_defaults: bool) -> Read<Table> {
     if file.get(4..8) != Some(FILE_IDENTIFIER) {
         return Err("it lacks the mark TFL3".into());
     }
+    read_tables(file, root, keeps_defaults)
+}
+
+/// For a flatbuffer that lies inside a file, and has no mark.
+pub fn read_unmarked(bytes: &Bytes, root: &str) -> Read<Table> {
+    read_tables(bytes, root, false)
+}
+
+fn read_tables(file: &Bytes, root: &str, keeps_defaults: bool) -> Read<Table> {
     let mut reader =
         Reader { file, keeps_defaults, budget: file.len().saturating_mul(MAX_SHARING) };
     reader.table(root, reader.follow(0)?)

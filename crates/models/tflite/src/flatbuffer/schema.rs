@@ -44,7 +44,7 @@ struct Schema {
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let mut schema = Schema::default();
-    for line in include_str!("schema.txt").lines() {
+    for line in include_str!("schema.txt").lines().chain(include_str!("debug_schema.txt").lines()) {
         let mut words = line.split(' ');
         match (words.next(), words.next()) {
             (Some("enum"), Some(name)) => _ = schema.enums.insert(name, words.collect()),

@@ -49,6 +49,9 @@ pub fn import<'a>(
     if subgraph.text("name") != name.as_str() {
         ed.set_attr(*function, sym!("tfl.subgraph_name"), Attr::string(subgraph.text("name")));
     }
+    if subgraph.get("debug_metadata_index").is_some() {
+        ed.set_attr(*function, stored::debug_index(), subgraph.int("debug_metadata_index"));
+    }
     if name != source.functions[0] {
         ed.set_visibility(*function, Visibility::Private);
     }

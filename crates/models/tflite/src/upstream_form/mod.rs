@@ -8,11 +8,11 @@ mod cut;
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::saved_model;
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{Attr, Editor, Name, Op, sym};
+use tfmill_ir::{Attr, Editor, Loc, LocKind, Name, Op, sym};
 
 use crate::export::operator::INTERMEDIATES;
 use crate::import::tensor::type_of;
-use crate::{control_edges, stored};
+use crate::{control_edges, locations, stablehlo, stored};
 
 #[derive(Clone, Default)]
 pub struct UpstreamForm {
@@ -23,14 +23,19 @@ pub struct UpstreamForm {
     pub prunes: bool,
     /// Leaves the data of constants in the file.
     pub external_constants: bool,
+    /// Gives `vhlo` ops, which nothing checks, for `stablehlo` ones.
+    pub keeps_versions: bool,
 }
 
 impl UpstreamForm {
-    pub fn apply(&self, module: Op) -> Result<(), String> {
+    pub fn apply(&self, module: Op, file_name: &str) -> Result<(), String> {
         let ed = &mut Editor::new();
         let functions: Vec<Function> = Function::all_in(module).collect();
         cut::at_tensors(ed, functions[0], self)?;
         restore_first_name(ed, &functions);
+        locations::restore(ed, module, &functions);
+        locate_functions(ed, module, Loc::file(file_name.into(), 0, 0));
+        functions.iter().for_each(|&function| trim_entry_names(ed, function));
         for op in module.walk().collect::<Vec<Op>>() {
             name_intermediates(ed, op);
             constants::restyle(ed, op, self.external_constants);
@@ -51,7 +56,34 @@ impl UpstreamForm {
             let others = metadata.unwrap_or_default().without(key);
             ed.set_attr(module, sym!("tfl.metadata"), others.as_attr());
         }
+        stablehlo::restore(ed, module, &functions)?;
+        if !self.keeps_versions {
+            tfmill_dialect_vhlo::to_stable(ed, module).map_err(|error| error.message.clone())?;
+        }
         Ok(())
+    }
+}
+
+fn locate_functions(ed: &mut Editor, module: Op, file: Loc) {
+    ed.set_loc(module, file);
+    for function in Function::all_in(module) {
+        let loc = Loc::new(LocKind::Name { name: function.name(), child: file });
+        ed.set_loc(function.op(), loc);
+        function.arguments().for_each(|argument| ed.set_argument_loc(argument, loc));
+        function.returns().for_each(|end| ed.set_loc(end, file));
+    }
+}
+
+/// Only entry points name their inputs and outputs, and only if they have some.
+fn trim_entry_names(ed: &mut Editor, function: Function) {
+    let key = sym!("tf.entry_function");
+    let names = ed.remove_attr(function.op(), key).and_then(Attr::as_dict);
+    if let Some(names) = names.filter(|_| function.is_public()) {
+        ed.set_attr(
+            function.op(),
+            key,
+            names.filtered(|_, list| list.as_str() != Some("")).as_attr(),
+        );
     }
 }
 

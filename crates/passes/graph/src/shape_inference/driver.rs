@@ -13,7 +13,7 @@ use tfmill_ir::{
 
 use super::bodies::{self, Body};
 use super::knowledge::Knowledge;
-use super::{host, results, retype};
+use super::{call_module, host, results, retype};
 
 /// How often one function may be entered before the pass gives up. Real programs need a handful.
 const MAX_VISITS: usize = 200;
@@ -23,11 +23,13 @@ pub struct Limits {
     pub rounds: usize,
     /// How many more levels of modules held in attributes may be entered.
     pub embedded_modules: usize,
+    /// Whether the module of a `tf.XlaCallModule` may be rewritten.
+    pub stores_call_modules: bool,
 }
 
 impl Limits {
     pub fn new(rounds: usize) -> Self {
-        Self { rounds, embedded_modules: 8 }
+        Self { rounds, embedded_modules: 8, stores_call_modules: false }
     }
 }
 
@@ -186,6 +188,9 @@ impl<'a> Inference<'a> {
         let edits = self.ed.edit_count();
         if op.is(tf::_XlaHostComputeMlir) {
             host::refine_from_embedded_module(self.ed, op, self.limits);
+        }
+        if op.is(tf::XlaCallModule) {
+            call_module::refine(self.ed, op, self.limits.stores_call_modules);
         }
         if op.is(tf::XlaConvV2)
             && let Err(problem) = tf::shapes::check_convolution(op, &self.knowledge)

@@ -14,6 +14,7 @@
 //! shapes depend on them, but no op is folded. A module without `tf.versions` is left alone.
 
 mod bodies;
+mod call_module;
 mod driver;
 mod host;
 mod knowledge;
@@ -44,12 +45,13 @@ pub const PASS: Pass = Pass::on_module(
     PassOption::new(
         "enable-stablehlo-propagation",
         "false",
-        "Accepted, but the module inside a `tf.XlaCallModule` is not refined yet.",
+        "Also stores the refined module of each `tf.XlaCallModule`.",
     ),
 ]);
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
-    let limits = Limits::new(cx.option("max-iterations")?);
+    let stores_call_modules = cx.option("enable-stablehlo-propagation")?;
+    let limits = Limits { stores_call_modules, ..Limits::new(cx.option("max-iterations")?) };
     let shapes = parse_shapes(cx.text_option("input-arg-shapes"))
         .ok_or_else(|| module.bare_error("Missing input argument shapes"))?;
     let versions = module.attr(sym!("tf.versions")).and_then(|versions| versions.as_dict());

@@ -2,5 +2,8 @@
 
 pub mod barriers;
 pub mod boundary_values;
+pub mod from_custom_ops;
 pub mod jax_random;
 pub mod smuggle;
+pub mod unbatch;
+pub mod versions;

@@ -4,6 +4,7 @@
 //! quantize(add(dequantize(x), dequantize(y)))  =>  add(x, y)
 //! ```
 
+mod strict;
 mod verification;
 
 use tfmill_dialect_tflite::{self as tfl};
@@ -38,7 +39,7 @@ pub const PASS: Pass =
             "Keeps each float op, to compare the two at run time.",
         ),
         PassOption::new("ops-blocklist", "", "The names of ops that stay in float."),
-        PassOption::new("qdq-conversion-mode", "NoQDQ", "Changes nothing here."),
+        PassOption::new("qdq-conversion-mode", "NoQDQ", "Strict follows only the annotations."),
         PassOption::new(
             "whole-model-verify",
             "false",
@@ -74,7 +75,10 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     } else {
         let verification = cx.option::<bool>("numeric-verify")?.then(|| Verification::new(cx));
         fuse_all(cx, function, &is_blocked, verification.transpose()?);
-        cleanup = cleanup.with(&[rule(tfl::Dequantize, keep_constant_real)]);
+        cleanup = match cx.text_option("qdq-conversion-mode") {
+            "Strict" => cleanup.with(strict::RULES),
+            _ => cleanup.with(&[rule(tfl::Dequantize, keep_constant_real)]),
+        };
     }
     apply_greedily(cx, function, &cleanup, Greedy::BOTTOM_UP);
     let last = RuleSet::new().with(CLEANUP).with(&[constants::QUANTIZE]);
