@@ -1,7 +1,7 @@
 //! Arithmetic on lists of axes, and following an axis through ops that only move elements.
 
 use tfmill_dialect_hlo::{stable_kind, stablehlo as hlo};
-use tfmill_ir::{DYNAMIC, Op, Type, Value, sym};
+use tfmill_ir::{Attr, DYNAMIC, Op, Type, Value, sym};
 
 /// The items at `places`, in that order.
 pub fn pick<T: Copy>(items: &[T], places: &[i64]) -> Vec<T> {
@@ -55,6 +55,16 @@ pub fn plain_edges(pad: Op) -> Option<Vec<[i64; 2]>> {
 /// Splits amounts of padding into what they add and what they cut.
 pub fn added_and_cut(edges: &[[i64; 2]]) -> [Vec<[i64; 2]>; 2] {
     [1, -1].map(|sign| edges.iter().map(|pair| pair.map(|amount| (sign * amount).max(0))).collect())
+}
+
+/// Amounts of padding as a matrix of 64-bit integers.
+pub fn pairs(edges: &[[i64; 2]]) -> Attr {
+    Attr::dense_ints(Type::i64(), &[edges.len() as i64, 2], edges.as_flattened())
+}
+
+/// The amounts that take off what these add.
+pub fn undoing(edges: &[[i64; 2]]) -> Vec<[i64; 2]> {
+    edges.iter().map(|pair| pair.map(|amount| -amount)).collect()
 }
 
 pub fn are_zero(edges: &[[i64; 2]]) -> bool {

@@ -4,7 +4,7 @@ use tfmill_dialect_hlo::dimensions::{ConvDims, Sliding};
 use tfmill_dialect_hlo::recognize::{framed, pads_as_same};
 use tfmill_ir::{DYNAMIC, Op, Type, Value, sym};
 
-use crate::axes::{pick, with_size};
+use crate::axes::{pick, sorting_order, with_size};
 
 #[derive(Clone)]
 pub struct Conv {
@@ -107,7 +107,7 @@ impl Conv {
 
     /// The transpose that gives the kernel this layout.
     pub fn kernel_order(&self, layout: &[i64]) -> Vec<i64> {
-        pick(&self.dims.orders()[1], &crate::axes::sorting_order(layout))
+        pick(&self.dims.orders()[1], &sorting_order(layout))
     }
 
     pub fn padding_name(&self) -> Option<&'static str> {

@@ -9,8 +9,10 @@ use crate::axes::number;
 pub enum Formula {
     /// Any value, and the same one wherever this number comes.
     Unknown(usize),
-    /// A constant that is full of this number, as nearly as its type can hold it.
+    /// A constant that is full of this number.
     Number(f64),
+    /// The same for an irrational number, which need not be given to all of its digits.
+    Near(f64),
     /// The operands of a commutative op may come in either order.
     Apply(OpKind, &'static [Formula]),
     Compare(&'static str, &'static [Formula]),
@@ -30,10 +32,11 @@ impl Formula {
         let def = |kind| value.def().filter(|op| stable_kind(op.kind()) == kind);
         match *self {
             Self::Unknown(index) => (*bound[index].get_or_insert(value) == value).then_some(bound),
-            Self::Number(wanted) => {
-                let float = value.ty().element().float_kind();
-                let nearest = float.map_or(wanted, |float| float.decode(float.encode(wanted)));
-                (number(value)? == nearest).then_some(bound)
+            Self::Number(wanted) => (number(value)? == wanted).then_some(bound),
+            Self::Near(wanted) => {
+                let float = value.ty().element().float_kind()?;
+                let nearest = float.decode(float.encode(wanted));
+                ((number(value)? - nearest).abs() < 1e-5).then_some(bound)
             }
             Self::Apply(kind, parts) => {
                 let op = def(kind)?;

@@ -11,7 +11,7 @@ use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Editor, Op, Result, rule, sym};
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
-use crate::formula::Formula::{self, Apply, Number, Unknown};
+use crate::formula::Formula::{self, Apply, Near, Number, Unknown};
 
 pub const PASS: Pass =
     Pass::on_functions("tfl-legalize-chlo", "Turns formulas with erf into tfl.gelu.", run);
@@ -29,7 +29,7 @@ const GELU: Formula = Apply(
         Apply(hlo::Add, &[Unknown(1), Number(1.0)]),
     ],
 );
-const SCALED: Formula = Apply(hlo::Multiply, &[Unknown(0), Number(FRAC_1_SQRT_2)]);
+const SCALED: Formula = Apply(hlo::Multiply, &[Unknown(0), Near(FRAC_1_SQRT_2)]);
 
 fn gelu(ed: &mut Editor, op: Op) -> Option<()> {
     let [x, error] = GELU.solve(op.result(0))?;

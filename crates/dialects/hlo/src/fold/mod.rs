@@ -5,6 +5,7 @@ mod constants;
 use tfmill_ir::{Attr, Editor, Folded, Op, Value, sym};
 
 use crate::mhlo;
+use crate::recognize::{Reducer, Window};
 
 pub fn fold(ed: &mut Editor, op: Op) -> Option<Folded> {
     if op.is(mhlo::Iota) {
@@ -47,6 +48,11 @@ fn existing_value(op: Op, x: Value) -> Option<Value> {
         mhlo::Pad => {
             let amounts = ["edge_padding_low", "edge_padding_high", "interior_padding"].map(list);
             amounts.iter().flatten().all(|&amount| amount == 0).then_some(x)
+        }
+        mhlo::ReduceWindow => {
+            let window = Window::of(op).filter(|_| Reducer::of(op) == Some(Reducer::Sum))?;
+            let is_idle = (0..window.sizes.len()).all(|axis| window.is_idle(axis));
+            (is_idle && is_all(op.operand(1), 0.0)).then_some(x)
         }
         mhlo::Reverse => {
             list("dimensions").iter().all(|&axis| x.ty().dim(axis as usize) == Some(1)).then_some(x)

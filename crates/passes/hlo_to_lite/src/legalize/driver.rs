@@ -3,6 +3,7 @@
 //! So each op is recognized in the graph as it was: the broadcast of an operand is still an `mhlo`
 //! op, though its own replacement has been made.
 
+use tfmill_dialect_hlo::mhlo;
 use tfmill_ir::{Editor, FoldResult, Folded, Op, Traits, Value, verify};
 use tfmill_rewrite::fold;
 
@@ -16,9 +17,8 @@ pub fn convert(ed: &mut Editor, function: Op, target: Target, lower: Lower) {
     let mut blocks: Vec<_> = function.region(0).blocks().collect();
     while let Some(block) = blocks.pop() {
         for op in block.ops().collect::<Vec<_>>() {
-            let regions = op
-                .regions()
-                .filter(|_| target == Target::Lite || !op.is(tfmill_dialect_hlo::mhlo::Scatter));
+            // On the way to `tf`, a scatter stays whole.
+            let regions = op.regions().filter(|_| target == Target::Lite || !op.is(mhlo::Scatter));
             let inner: Vec<_> = regions.flat_map(|region| region.blocks()).collect();
             let values = ed.attempt(|ed| replacement(ed, op, target, lower));
             // Control flow has taken its blocks along, and a reduction needs its body no longer.

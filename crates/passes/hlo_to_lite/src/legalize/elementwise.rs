@@ -107,7 +107,7 @@ fn renamed(e: &Emit<'_>, op: Op, kind: OpKind, element: Type) -> Option<OpKind> 
         mhlo::Abs if element.is_complex() => (tfl::ComplexAbs, tf::ComplexAbs),
         mhlo::Imag if element.is_complex() => return e.is_lite().then_some(tfl::Imag),
         mhlo::Real if element.is_complex() => return e.is_lite().then_some(tfl::Real),
-        _ if element.is_complex() && op.operand_count() == 1 && !moves_bits => return None,
+        _ if element.is_complex() && op.operand_count() == 1 && e.is_lite() => return None,
 
         mhlo::Add if e.is_lite() && element == Type::uint(32) => return None,
         mhlo::ShiftRightArithmetic if element.is_unsigned() => return None,
@@ -126,10 +126,11 @@ fn skip_a_broadcast(e: &Emit<'_>, operands: &mut [Value]) -> bool {
         let places = broadcast.ints_attr(sym!("broadcast_dimensions"))?;
         are_trailing(&places, operand.ty().rank()?).then(|| *operand = broadcast.operand(0))
     };
-    match e.is_lite() {
-        true => operands.iter_mut().rev().find_map(skip).is_some(),
-        false => operands.iter_mut().find_map(skip).is_some(),
-    }
+    let order: &[usize] = match operands.len() {
+        3 => &[1, 2, 0],
+        _ => e.choose((&[1, 0], &[0, 1])),
+    };
+    order.iter().any(|&index| skip(&mut operands[index]).is_some())
 }
 
 type Formula = fn(&Emit<'_>, Op) -> Option<Value>;

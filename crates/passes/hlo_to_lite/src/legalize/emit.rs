@@ -8,7 +8,7 @@ use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Attr, Editor, NewOp, Op, OpKind, Type, Value, sym};
 use tfmill_passes_lowering::build::Build;
 
-use crate::axes::{padded, permuted};
+use crate::axes::{number, padded, pairs, permuted};
 use crate::lite;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -201,9 +201,8 @@ impl<'a> Emit<'a> {
 
     /// No amount may be negative.
     pub fn pad(&self, x: Value, edges: &[[i64; 2]], fill: Value) -> Option<Value> {
-        let amounts = Attr::dense_ints(Type::i64(), &[edges.len() as i64, 2], edges.as_flattened());
-        let amounts = self.arith_constant(amounts);
-        let is_zero = crate::axes::number(fill).is_some_and(|fill| fill.to_bits() == 0);
+        let amounts = self.arith_constant(pairs(edges));
+        let is_zero = number(fill).is_some_and(|fill| fill.to_bits() == 0);
         let new = match self.is_lite() && is_zero {
             true => self.op(tfl::Pad, &[x, amounts]),
             false => self.either((tfl::PadV2, tf::PadV2), &[x, amounts, fill]),

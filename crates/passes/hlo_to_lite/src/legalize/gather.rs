@@ -18,6 +18,10 @@ const MAX_SLICED_ROWS: i64 = 1024;
 
 pub fn lower(e: &Emit<'_>, op: Op) -> Option<Value> {
     let ([x, indices], dims) = (op.operand_array()?, GatherDims::of(op)?);
+    if x.ty().static_shape().is_none() {
+        // TensorFlow reports this, and carries on.
+        e.edit(|ed| ed.emit(op.error("Dynamic shaped operand is not supported.")));
+    }
     let (shape, slice) = (x.ty().static_shape()?, op.ints_attr(sym!("slice_sizes"))?);
     let one_slice_a_row = GatherDims {
         offset: vec![1],

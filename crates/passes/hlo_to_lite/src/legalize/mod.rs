@@ -21,9 +21,9 @@ mod rounding;
 mod slices;
 
 use emit::{Emit, Target};
-use tfmill_dialect_hlo::{Family, mhlo};
+use tfmill_dialect_hlo::mhlo;
 use tfmill_dialect_standard::quant::is_quantized;
-use tfmill_ir::{Attr, Editor, Op, Result, Type, Value, sym};
+use tfmill_ir::{Op, Result, Type, Value, sym};
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
 pub const TO_LITE: Pass =
@@ -43,9 +43,7 @@ fn to_lite(cx: &mut PassContext<'_>, function: Op) -> Result {
         Some(())
     });
     apply_greedily(cx, function, &formulas, Greedy::BOTTOM_UP);
-    for constant in function.walk_post_order().filter(|op| op.is(mhlo::Constant)) {
-        unfold_splat(cx, constant);
-    }
+    mhlo::unfold_splats(cx, function);
     driver::convert(cx, function, Target::Lite, lower);
     match function.walk().find(|&op| must_become_lite(op)) {
         Some(op) => Err(op.bare_error(format_args!(
@@ -54,20 +52,6 @@ fn to_lite(cx: &mut PassContext<'_>, function: Op) -> Result {
         ))),
         None => Ok(()),
     }
-}
-
-/// Makes a splat the broadcast of a scalar, which is all that an op that broadcasts needs.
-fn unfold_splat(ed: &mut Editor, constant: Op) -> Option<()> {
-    let tensor = constant
-        .result(0)
-        .constant_tensor()
-        .filter(|tensor| tensor.is_splat() && tensor.len() > 1)?;
-    let ty = Some(constant.ty().with_shape(&[])).filter(|&ty| !is_quantized(ty))?;
-    let scalar = Attr::dense(ty, tensor.splat_to(&[])?);
-    let scalar = Family::Mhlo.constant(ed.before(constant), constant.loc(), scalar);
-    let broadcast = mhlo::BroadcastInDim.at(constant.loc()).operand(scalar);
-    broadcast.attr(sym!("broadcast_dimensions"), Family::Mhlo.dims(&[])).replace(ed, constant);
-    Some(())
 }
 
 /// A `.tflite` file can hold many StableHLO ops, but not these.

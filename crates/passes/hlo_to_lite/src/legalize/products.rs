@@ -138,6 +138,7 @@ pub fn matmul(e: &Emit<'_>, op: Op) -> Option<Value> {
 /// The one Fourier transform that `tfl` has.
 pub fn fourier(e: &Emit<'_>, op: Op) -> Option<Value> {
     let lengths = op.ints_attr(sym!("fft_length")).filter(|lengths| lengths.len() == 2)?;
-    (case_of(op, sym!("fft_type"))? == "RFFT").then_some(())?;
+    let is_known = op.operand(0).ty().shape()?.ends_with(&lengths);
+    (case_of(op, sym!("fft_type"))? == "RFFT" && is_known).then_some(())?;
     Some(e.typed(e.op(tfl::RFFT2d, &[op.operand(0), e.i32s(&lengths)]), op.ty()))
 }

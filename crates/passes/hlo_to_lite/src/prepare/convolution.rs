@@ -6,8 +6,8 @@ use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Attr, Editor, NewOp, Op, Value, sym};
 use tfmill_passes_lowering::build::Build;
 
-use super::{cut, dims, pad, pairs, transpose};
-use crate::axes::{are_zero, permuted, sorting_order, with_unit_axis};
+use super::{cut, dims, pad, transpose};
+use crate::axes::{are_zero, pairs, permuted, sorting_order, with_unit_axis};
 use crate::conv::Conv;
 
 /// `conv`, with the other attributes of `old`.

@@ -15,7 +15,9 @@ use tfmill_ir::{Attr, Editor, Op, Result, Rule, Type, Value, rule, sym};
 use tfmill_passes_lowering::build::Build;
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
-use crate::axes::{added_and_cut, are_zero, padded, permuted, pick, plain_edges, sorting_order};
+use crate::axes::{
+    added_and_cut, are_zero, padded, pairs, permuted, pick, plain_edges, sorting_order,
+};
 
 pub const PASS: Pass =
     Pass::on_functions("prepare-hlo", "Gives mhlo ops the forms that tfl ops have.", run);
@@ -39,10 +41,6 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
 
 fn dims(values: &[i64]) -> Attr {
     Family::Mhlo.dims(values)
-}
-
-fn pairs(rows: &[[i64; 2]]) -> Attr {
-    Attr::dense_ints(Type::i64(), &[rows.len() as i64, 2], rows.as_flattened())
 }
 
 fn transpose(b: &Build<'_>, x: Value, order: &[i64]) -> Option<Value> {

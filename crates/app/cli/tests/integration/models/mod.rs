@@ -3,6 +3,7 @@
 mod flatbuffer_tools;
 mod freezing;
 mod importing;
+mod legalizing;
 mod manners;
 mod saving;
 mod tflite;
@@ -36,6 +37,7 @@ pub fn tests() -> Vec<Trial> {
     [
         importing::tests(),
         freezing::tests(),
+        legalizing::tests(),
         manners::tests(),
         saving::tests(),
         translating::tests(),

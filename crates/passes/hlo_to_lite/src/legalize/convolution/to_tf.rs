@@ -6,7 +6,8 @@ use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, DYNAMIC, NewOp, Type, Value, sym};
 
 use crate::axes::{
-    added_and_cut, are_zero, padded, permuted, sorting_order, with_size, with_unit_axis,
+    added_and_cut, are_zero, padded, pairs, permuted, sorting_order, undoing, with_size,
+    with_unit_axis,
 };
 use crate::conv::{Conv, layout};
 use crate::legalize::Emit;
@@ -63,9 +64,7 @@ fn plain(e: &Emit<'_>, conv: &Conv, layout: &[i64]) -> Option<Value> {
     let [mut input, mut kernel] = operands(e, conv, layout)?;
     let [added, cut] = added_and_cut(&conv.edges());
     if !are_zero(&cut) {
-        let kept =
-            padded(input.ty(), &Vec::from_iter(cut.iter().map(|pair| pair.map(|amount| -amount))))?
-                .shape()?;
+        let kept = padded(input.ty(), &undoing(&cut))?.shape()?;
         let start: Vec<i64> = cut.iter().map(|pair| pair[0]).collect();
         input = e.slice(input, e.i64s(&start), e.i64s(kept), kept);
     }
@@ -77,10 +76,15 @@ fn plain(e: &Emit<'_>, conv: &Conv, layout: &[i64]) -> Option<Value> {
         [_, _, _, _] => tf::Conv2D,
         _ => tf::Conv3D,
     };
+    let mut padding = conv.padding_name();
+    if padding.is_none() && kind == tf::Conv3D {
+        let amounts = e.constant(pairs(&added));
+        input = e.typed(e.op(tf::Pad, &[input, amounts]), padded(input.ty(), &added)?);
+        padding = Some("VALID");
+    }
     let new = e.op(kind, &[input, kernel]);
-    let new = match conv.padding_name() {
+    let new = match padding {
         Some(name) => new.attr(sym!("padding"), name),
-        None if kind == tf::Conv3D => return None,
         None => new
             .attr(sym!("padding"), "EXPLICIT")
             .attr(sym!("explicit_paddings"), Attr::array(added.concat())),
