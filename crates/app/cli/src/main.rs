@@ -66,6 +66,7 @@ fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
         "tf-mlir-translate" => return tf_translate::run(arguments),
         "tf_tfl_translate" => return lite_tools::translate_from_tensorflow(arguments),
         "flatbuffer_translate" => return lite_tools::translate(arguments),
+        "tf-to-stablehlo-translate" => return lite_tools::translate_to_stablehlo(arguments),
         "tac-translate" => return lite_tools::partition(arguments),
         "flatbuffer_to_string" => return lite_tools::to_string(arguments),
         _ if OPT_TOOLS.contains(&tool) => return opt::run(arguments),

@@ -17,6 +17,7 @@ pub static PASSES: Registry = Registry(&[
     tfmill_passes_resources::PASSES,
     tfmill_passes_runtime::PASSES,
     tfmill_passes_tflite::PASSES,
+    tfmill_passes_xla::PASSES,
     crate::flex::PASSES,
 ]);
 

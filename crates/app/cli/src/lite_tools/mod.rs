@@ -4,6 +4,7 @@ mod emit;
 mod flatbuffers;
 mod from_tensorflow;
 mod partition;
+mod to_stablehlo;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ pub use partition::run as partition;
 use tfmill::internal::{Input, write_output};
 use tfmill_ir::{Diagnostic, Op, verify};
 use tfmill_syntax::{ParseOptions, PrintOptions, inline_resources, parse_module, print_op};
+pub use to_stablehlo::run as translate_to_stablehlo;
 
 use crate::exit::{self, Failure};
 use crate::opt::{parse_switch, report, split_flag};
