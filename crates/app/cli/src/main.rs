@@ -67,6 +67,7 @@ fn dispatch(arguments: &[OsString]) -> Result<(), Failure> {
         "tf_tfl_translate" => return lite_tools::translate_from_tensorflow(arguments),
         "flatbuffer_translate" => return lite_tools::translate(arguments),
         "tf-to-stablehlo-translate" => return lite_tools::translate_to_stablehlo(arguments),
+        "odml_to_stablehlo" => return lite_tools::odml_to_stablehlo(arguments),
         "tac-translate" => return lite_tools::partition(arguments),
         "flatbuffer_to_string" => return lite_tools::to_string(arguments),
         _ if OPT_TOOLS.contains(&tool) => return opt::run(arguments),

@@ -39,6 +39,7 @@ pub use verify::{Check, Layer, Measure, Report, VerifyOptions, convert_verified,
 #[doc(hidden)]
 pub mod internal {
     pub use crate::convert::foreign;
+    pub use crate::convert::lite_hlo::{Resizes, lower_to_stablehlo};
     pub use crate::convert::tflite::lower_for_tflite;
     pub use crate::input::Input;
     pub use crate::model::{import, import_unverified};

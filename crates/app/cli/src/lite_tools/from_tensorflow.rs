@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use tfmill::internal::{Input, PASSES, lower_for_tflite};
+use tfmill::internal::{Input, PASSES, Resizes, lower_for_tflite, lower_to_stablehlo};
 use tfmill_dialect_tensorflow::{executor, tf};
-use tfmill_ir::{Editor, HashSet, Loc, LocKind, Name, Op, Point, verify};
+use tfmill_ir::{Attr, Editor, HashSet, Loc, LocKind, Name, Op, Point, sym, verify};
 use tfmill_model_tensorflow::{TranslateOptions, translate_graph};
+use tfmill_model_tflite::KEEPS_CONSTANTS;
 use tfmill_rewrite::{Pipeline, RunOptions};
 use tfmill_wire::protobuf;
 use tfmill_wire::tensorflow::{GraphDebugInfo, StackFrame};
@@ -22,6 +23,7 @@ tf_tfl_translate [INPUT|-] [-o OUTPUT]
   -tf-output-arrays=c  -tf-control-output-arrays=d  -tf-custom-opdefs=TEXT  -tf-debug-info=FILE
   -tf-inference-type=DT_QINT8  -tf-input-min-values=0,-1  -tf-input-max-values=1,1  -quant-stats=FILE
   -tf-upgrade-legacy=false  -input-mlir  -output-mlir  -unfold_batchmatmul
+  -enable-hlo-to-tf-conversion  -enable-stablehlo-conversion  -post-training-quantization
 ";
 
 #[derive(Default)]
@@ -41,6 +43,9 @@ struct Flags {
     reads_mlir: bool,
     writes_mlir: bool,
     unfolds_products: bool,
+    keeps_hlo: bool,
+    makes_stablehlo: bool,
+    is_post_training: bool,
     /// Takes the switches that change nothing here.
     ignored: bool,
     emit: Emit,
@@ -64,6 +69,9 @@ impl ToolFlags for Flags {
             "input-mlir" => Slot::Switch(&mut self.reads_mlir),
             "output-mlir" => Slot::Switch(&mut self.writes_mlir),
             "unfold_batchmatmul" => Slot::Switch(&mut self.unfolds_products),
+            "enable-hlo-to-tf-conversion" => Slot::Switch(&mut self.keeps_hlo),
+            "enable-stablehlo-conversion" => Slot::Switch(&mut self.makes_stablehlo),
+            "post-training-quantization" => Slot::Switch(&mut self.is_post_training),
             "tf-enable-shape-inference-on-import" | "mlir-pretty-debuginfo" => {
                 Slot::Switch(&mut self.ignored)
             }
@@ -153,7 +161,11 @@ fn convert(common: &Common, flags: &Flags, module: Op, source: Source<'_>) -> Re
             "The Graph contains unsupported `StatefulPartionedCallOp`(s); `tfmill convert` takes them",
         )]));
     }
-    lower_for_tflite(module, flags.unfolds_products).map_err(|error| source.error(error))?;
+    if flags.makes_stablehlo {
+        return convert_to_stablehlo(common, flags, module, source);
+    }
+    lower_for_tflite(module, flags.unfolds_products, flags.keeps_hlo)
+        .map_err(|error| source.error(error))?;
     run_passes(module, &quantization_passes(flags)?, source)?;
     order_by_first_use(module);
     if !flags.writes_mlir {
@@ -162,6 +174,23 @@ fn convert(common: &Common, flags: &Flags, module: Op, source: Source<'_>) -> Re
     let passes = ["tfl-legalize-tf-while", "tfl-raise-custom-ops"];
     run_passes(module, &passes.map(|pass| (pass, String::new())), source)?;
     common.print(module)
+}
+
+fn convert_to_stablehlo(
+    common: &Common,
+    flags: &Flags,
+    module: Op,
+    source: Source<'_>,
+) -> Result<(), Failure> {
+    let resizes = Resizes { are_skipped: true, are_smuggled: true };
+    lower_to_stablehlo(module, resizes).map_err(|error| source.error(error))?;
+    if flags.writes_mlir {
+        return common.print(module);
+    }
+    let metadata = module.attr(sym!("tfl.metadata")).and_then(Attr::as_dict).unwrap_or_default();
+    let metadata = metadata.with(KEEPS_CONSTANTS.into(), Attr::string("true"));
+    Editor::new().set_attr(module, sym!("tfl.metadata"), metadata.as_attr());
+    flags.emit.write(module, source, common.output())
 }
 
 /// Each with its options.
@@ -187,7 +216,11 @@ fn quantization_passes(flags: &Flags) -> Result<Vec<(&'static str, String)>, Fai
         ("quant-import-stats", format!("stats={{{stats}}}")),
         (
             "tfl-prepare-quantize",
-            format!("quantize-signed={is_signed} input-ranges={{{}}}", ranges.join(",")),
+            format!(
+                "quantize-signed={is_signed} post-training-quantize={} input-ranges={{{}}}",
+                flags.is_post_training,
+                ranges.join(",")
+            ),
         ),
         ("tfl-quantize", String::new()),
         ("tfl-post-quantize", String::new()),

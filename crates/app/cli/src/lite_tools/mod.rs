@@ -3,6 +3,7 @@
 mod emit;
 mod flatbuffers;
 mod from_tensorflow;
+mod odml;
 mod partition;
 mod to_stablehlo;
 
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use flatbuffers::{to_string, translate};
 pub use from_tensorflow::run as translate_from_tensorflow;
+pub use odml::run as odml_to_stablehlo;
 pub use partition::run as partition;
 use tfmill::internal::{Input, write_output};
 use tfmill_ir::{Diagnostic, Op, verify};

@@ -9,6 +9,7 @@ mod freeze;
 mod fused_lstm;
 mod graph_def;
 mod hlo;
+pub mod lite_hlo;
 mod loop_shapes;
 mod quantize;
 mod saved_model;

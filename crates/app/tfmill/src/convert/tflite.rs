@@ -11,7 +11,9 @@ use tfmill_passes_graph::import_vocabularies;
 
 use super::freeze::{SIMPLIFY, flatten, refuse_state};
 use super::unsupported::refuse;
-use super::{Converted, Options, devices, foreign, fused_lstm, hlo, loop_shapes, quantize};
+use super::{
+    Converted, Options, devices, foreign, fused_lstm, hlo, lite_hlo, loop_shapes, quantize,
+};
 use crate::error::{bail, escaped, list};
 use crate::{Format, Model, Result};
 
@@ -75,18 +77,27 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
 }
 
 /// For `tf_tfl_translate`, which keeps the names of functions and may unroll batched products.
-pub fn lower_for_tflite(module: Op, unrolls_products: bool) -> Result {
+/// With `keeps_hlo`, composites and the StableHLO ops without a builtin stay.
+pub fn lower_for_tflite(module: Op, unrolls_products: bool, keeps_hlo: bool) -> Result {
     let middle = match unrolls_products {
         true => [&[&["tf-unroll-batch-matmul"][..]], LEGALIZING],
         false => [LEGALIZING, &[CHOOSING_PRODUCTS]],
     };
-    lower(&Model::new(Format::Mlir, module), &[SIMPLIFYING, &middle.concat(), OPTIMIZING].concat())
+    lower(
+        &Model::new(Format::Mlir, module),
+        keeps_hlo,
+        &[SIMPLIFYING, &middle.concat(), OPTIMIZING].concat(),
+    )
 }
 
-fn lower(model: &Model, stages: &[&[&str]]) -> Result {
+fn lower(model: &Model, keeps_hlo: bool, stages: &[&[&str]]) -> Result {
     flatten(model)?;
     hlo::open_calls(model)?;
-    hlo::to_tensorflow(model, true)?;
+    if keeps_hlo {
+        lite_hlo::to_builtins(model)?
+    } else {
+        hlo::to_tensorflow(model, true)?
+    }
     model.run(&["tf-guarantee-all-funcs-one-use", "mill-tensor-arrays-to-lists"])?;
     settle_state(model)?;
     for stage in stages {
@@ -102,6 +113,7 @@ fn legalize(model: &Model, options: &Options) -> Result {
     }
     lower(
         model,
+        false,
         &[SIMPLIFYING, &[SINKING_WEIGHTS], LEGALIZING, &[CHOOSING_PRODUCTS], OPTIMIZING].concat(),
     )?;
     if options.fused_lstm {

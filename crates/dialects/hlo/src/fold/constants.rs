@@ -14,6 +14,9 @@ pub fn result(op: Op) -> Option<Tensor> {
         let size = op.operand(0).ty().dim(op.int_attr(sym!("dimension"))? as usize)?;
         return Some(Tensor::scalar(i32::try_from(size).ok().filter(|&size| size >= 0)?));
     }
+    if let Some(number) = of_equal_operands(op) {
+        return Tensor::filled(op.ty().storage()?, shape, number);
+    }
     let mut operands: Vec<Tensor> =
         op.operands().map(|x| x.constant_tensor()).collect::<Option<_>>()?;
     let is_large = op.ty().element_count()? > MAX_ELEMENTS;
@@ -27,9 +30,32 @@ pub fn result(op: Op) -> Option<Tensor> {
             movement(op, &mut operands)?
         }
         _ if is_large && !operands.iter().all(Tensor::is_splat) => return None,
+        mhlo::Clamp => {
+            operands.swap(0, 1);
+            Prim::Clamp
+        }
+        mhlo::Log | mhlo::Rsqrt | mhlo::Sqrt if has_negative(&first) => return None,
         _ => elementwise(op)?,
     };
     evaluate(&prim, &operands).ok()?.into_iter().next()
+}
+
+fn has_negative(tensor: &Tensor) -> bool {
+    let distinct = if tensor.is_splat() { tensor.len().min(1) } else { tensor.len() };
+    (0..distinct).any(|index| tensor.float_at(index).is_some_and(|number| number < 0.0))
+}
+
+/// `x xor x` and `x <= x` do not depend on an integer `x`.
+fn of_equal_operands(op: Op) -> Option<f64> {
+    op.operand_array().filter(|[a, b]| a == b && a.ty().element().is_int())?;
+    match op.kind() {
+        mhlo::Xor => Some(0.0),
+        mhlo::Compare => {
+            let direction = attrs::case_of(op, sym!("comparison_direction"))?;
+            Some(matches!(direction, "EQ" | "GE" | "LE").into())
+        }
+        _ => None,
+    }
 }
 
 /// Adds the attributes of `op` to `operands`.

@@ -4,7 +4,7 @@
 //! mark_tensor(tanh(mark_tensor(%x) {is_input}))  =>  composite "a.b" %x {decomposition = @a.b.impl}
 //! ```
 //!
-//! The marked ops are copied, and stay for their other users or for `-canonicalize`.
+//! The marked ops are copied, and stay only if they have other users.
 
 use serde_json::Value as Json;
 use tfmill_dialect_hlo::stablehlo as hlo;
@@ -72,6 +72,7 @@ fn attribute(json: &Json) -> Option<Attr> {
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let blocks = Function::all_in(module).flat_map(|function| function.region(0).blocks());
+    let mut copied = HashSet::default();
     for block in blocks.collect::<Vec<Block>>() {
         let read =
             |op: Op| Mark::of(op).ok_or_else(|| op.error("has no valid description of a mark"));
@@ -82,17 +83,25 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         for mark in &marks {
             let group = &groups[&(&*mark.name, &*mark.id)];
             if group.iter().rfind(|mark| !mark.is_input).is_some_and(|last| last.op == mark.op) {
-                build(cx, module, group, mark.op);
+                copied.extend(build(cx, module, group, mark.op));
             }
         }
     }
     for mark in module.walk_post_order().filter(|op| is_mark(op) && Mark::of(*op).is_some()) {
         cx.replace_op(mark, [mark.operand(0)]);
     }
+    for op in module
+        .walk_post_order()
+        .rev()
+        .filter(|op| copied.contains(op) && !op.is_erased() && op.is_unused())
+    {
+        cx.erase(op);
+    }
     Ok(())
 }
 
-fn build(ed: &mut Editor, module: Op, marks: &[&Mark], last: Op) {
+/// Gives the ops that it has copied.
+fn build(ed: &mut Editor, module: Op, marks: &[&Mark], last: Op) -> Vec<Op> {
     let mut marks = marks.to_vec();
     marks.sort_by_key(|mark| mark.position);
     let (entries, exits): (Vec<&Mark>, Vec<&Mark>) = marks.iter().partition(|mark| mark.is_input);
@@ -108,7 +117,7 @@ fn build(ed: &mut Editor, module: Op, marks: &[&Mark], last: Op) {
     let mut mapping = Mapping::new();
     mapping.insert_all(inputs.iter().copied(), function.arguments());
     ed.at_end(function.body());
-    ops.into_iter().for_each(|op| _ = ed.clone_op(op, &mut mapping));
+    ops.iter().for_each(|&op| _ = ed.clone_op(op, &mut mapping));
     func::Return.at(last.loc()).operands(outputs.iter().map(|&x| mapping.lookup(x))).create(ed);
 
     let attributes = Dict::new(exits.iter().flat_map(|mark| mark.attributes.iter()));
@@ -121,6 +130,7 @@ fn build(ed: &mut Editor, module: Op, marks: &[&Mark], last: Op) {
             user.is_none_or(|user| composite.is_before(user))
         });
     }
+    ops
 }
 
 /// The ops that compute `outputs`, in order. Arguments that they reach are added to `inputs`.

@@ -7,7 +7,9 @@ trials![
     other_inputs_are_refused,
     control_edges_and_blobs_survive,
     unknown_ops_become_custom_ones_on_request,
-    a_labelled_lstm_is_fused_on_request
+    a_labelled_lstm_is_fused_on_request,
+    stablehlo_ops_and_locations_survive,
+    tf_ops_become_stablehlo_builtins
 ];
 
 const TWICE: &str = r#"
@@ -87,4 +89,42 @@ fn a_labelled_lstm_is_fused_on_request() {
     assert_eq!(listing.matches("is_variable: true").count(), 2);
     assert!(listing.contains("UNIDIRECTIONAL_SEQUENCE_LSTM") && !listing.contains("cell_clip"));
     assert_contains(&failure(1, &["convert", DENSE, "--fused-lstm", "-o", &file]), &["no layer"]);
+}
+
+fn stablehlo_ops_and_locations_survive() {
+    let scratch = Scratch::new("stablehlo-builtins");
+    let (first, second) = (scratch.path("a.tflite"), scratch.path("b.tflite"));
+    let flags = format!("-mlir-to-tflite-flatbuffer -serialize-debug-metadata -o {first}");
+    let source = "tests/models/stablehlo_builtins.mlir";
+    assert_eq!(scratch.run_as("flatbuffer_translate", &flags, source), (Some(0), String::new()));
+    output(&["convert", &first, "-o", &second]);
+    let flags = "-tflite-flatbuffer-to-mlir -mlir-print-debuginfo -mlir-print-local-scope";
+    let (_, text) = scratch.run_as("flatbuffer_translate", flags, &second);
+    assert_contains(
+        &text,
+        &[
+            "{axis = 1 : i64, scales = dense<[5.000000e-01, 2.000000e+00]> : tensor<2xf32>}, decomposition = @double}",
+            "window_dimensions = array<i64: 2>",
+            "stablehlo.maximum %arg1, %arg2",
+            r#""doubled"("model.py":7:3)"#,
+        ],
+    );
+}
+
+const SIGMOID: &str = r#"
+func.func @squash(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %0 = "tf.Sigmoid"(%x) : (tensor<2xf32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}"#;
+
+fn tf_ops_become_stablehlo_builtins() {
+    let scratch = Scratch::new("to-stablehlo-builtins");
+    let (source, file) = (scratch.write("a.mlir", SIGMOID), scratch.path("a.tflite"));
+    assert_contains(
+        &scratch.run_as("odml_to_stablehlo", "", &source).1,
+        &["@main", "stablehlo.logistic"],
+    );
+    let flags = format!("-input-mlir -enable-stablehlo-conversion -o {file}");
+    assert_eq!(scratch.run_as("tf_tfl_translate", &flags, &source), (Some(0), String::new()));
+    assert_contains(&scratch.run_as("flatbuffer_to_string", "", &file).1, &["STABLEHLO_LOGISTIC"]);
 }
