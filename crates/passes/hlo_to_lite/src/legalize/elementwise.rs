@@ -72,11 +72,9 @@ pub fn lower(e: &Emit<'_>, op: Op) -> Option<Value> {
         return formula(e, op);
     }
     let mut new_kind = renamed(e, op, kind, element)?;
-    if op.kind() == kind
-        && BROADCASTING.contains(&new_kind)
-        && skip_a_broadcast(e, &mut operands)
-        && kind == mhlo::Select
-    {
+    let may_shrink = op.kind() == kind && BROADCASTING.contains(&new_kind);
+    let has_shrunk = may_shrink && skip_a_broadcast(e, kind, &mut operands);
+    if has_shrunk && kind == mhlo::Select {
         new_kind = tf::SelectV2;
     }
     Some(e.typed(e.op(new_kind, &operands), op.ty()))
@@ -120,14 +118,15 @@ fn renamed(e: &Emit<'_>, op: Op, kind: OpKind, element: Type) -> Option<OpKind> 
 }
 
 /// Only one operand may shrink, since another must keep the shape of the result.
-fn skip_a_broadcast(e: &Emit<'_>, operands: &mut [Value]) -> bool {
+fn skip_a_broadcast(e: &Emit<'_>, kind: OpKind, operands: &mut [Value]) -> bool {
     let skip = |operand: &mut Value| {
         let broadcast = operand.def_of(mhlo::BroadcastInDim)?;
         let places = broadcast.ints_attr(sym!("broadcast_dimensions"))?;
         are_trailing(&places, operand.ty().rank()?).then(|| *operand = broadcast.operand(0))
     };
-    let order: &[usize] = match operands.len() {
-        3 => &[1, 2, 0],
+    let order: &[usize] = match kind {
+        mhlo::Compare => &[1, 0],
+        mhlo::Select => &[1, 2, 0],
         _ => e.choose((&[1, 0], &[0, 1])),
     };
     order.iter().any(|&index| skip(&mut operands[index]).is_some())
