@@ -49,9 +49,10 @@ fn transposed_input(op: Op) -> Option<(Value, Vec<i64>)> {
 fn sink_transpose(ed: &mut Editor, op: Op) -> Option<()> {
     let (x, permutation) = transposed_input(op)?;
     let back = inverse(&permutation);
-    let mut make = Make::before(ed, op);
     let other = op.operand(1);
-    let other = if other.ty().rank() == Some(0) { other } else { make.transpose(other, &back) };
+    let rank = other.ty().rank().filter(|&rank| rank == 0 || rank == back.len())?;
+    let mut make = Make::before(ed, op);
+    let other = if rank == 0 { other } else { make.transpose(other, &back) };
     let moved = make.like(op, &[x, other], permuted_type(op.ty(), &back));
     for name in LISTS {
         let entries = list(op, name);
