@@ -54,6 +54,9 @@ pub fn add_second_axis(ed: &mut Editor, op: Op) -> Option<()> {
 
 pub fn lay_out(ed: &mut Editor, op: Op) -> Option<()> {
     let conv = Conv::of(op)?;
+    // No `tfl` op cuts an input after spreading it, so transposes would gain nothing.
+    let cuts = conv.edges().as_flattened().iter().any(|&amount| amount < 0);
+    (!(cuts && conv.is_transposed())).then_some(())?;
     let layout = conv.lite_layout().filter(|layout| !conv.is_laid_out(layout))?;
     let [input_order, _, output_order] = conv.dims.orders();
     let image: Vec<i64> = (0..layout.len() as i64).collect();
