@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
+
+use crate::progress;
 
 pub enum Failure {
     /// Bad input or a failed pass: exit 1.
@@ -47,7 +48,7 @@ impl From<io::Error> for Failure {
     }
 }
 
-pub fn code(outcome: Result<(), Failure>) -> ExitCode {
+pub fn code(outcome: Result<(), Failure>) -> u8 {
     let (code, message) = match outcome {
         Ok(()) | Err(Failure::ClosedPipe) => (0, None),
         Err(Failure::Reported) => (1, None),
@@ -58,16 +59,18 @@ pub fn code(outcome: Result<(), Failure>) -> ExitCode {
         let prefix = if message.starts_with("tfmill") { "" } else { "tfmill: error: " };
         report(format_args!("{prefix}{}\n", message.trim_end()));
     }
-    ExitCode::from(code)
+    code
 }
 
 /// Writes a result to standard output.
 pub fn print(text: impl Display) -> Result<(), Failure> {
+    progress::end();
     let mut out = io::stdout().lock();
     Ok(write!(out, "{text}").and_then(|()| out.flush())?)
 }
 
 /// Writes to standard error. If that fails, there is nobody left to tell.
 pub fn report(text: impl Display) {
+    progress::end();
     let _ = io::stderr().write_all(text.to_string().as_bytes());
 }

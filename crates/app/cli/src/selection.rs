@@ -4,8 +4,7 @@ use tfmill::{Feed, Selection};
 
 use crate::exit::Failure;
 
-pub const USAGE: &str = "\
-  --signature NAME       Use only this signature; may be repeated
+pub const USAGE: &str = "  --signature NAME       Use only this signature; may be repeated
   --tags A,B             Use the SavedModel's graph with these tags
   --input NAME[=1x8x8x3] Name an input, and fix its shape; may be repeated
   --output NAME          Name an output; may be repeated

@@ -11,7 +11,7 @@ use crate::error::bail;
 use crate::selection::keep_one_signature;
 use crate::{Error, Model, Result};
 
-const INLINE: &[&str] = &[
+pub(crate) const INLINE: &[&str] = &[
     "symbol-dce",
     "tf-strip-noinline-attribute",
     "mill-functionalize-control-flow",
@@ -83,7 +83,7 @@ fn find(function: Function, name: &str) -> Result<Value> {
     }
 }
 
-fn set_names(ed: &mut Editor, function: Function, which: Name, names: &[String]) {
+pub(crate) fn set_names(ed: &mut Editor, function: Function, which: Name, names: &[String]) {
     let entry =
         function.attr(sym!("tf.entry_function")).and_then(Attr::as_dict).unwrap_or_default();
     ed.set_attr(*function, sym!("tf.entry_function"), entry.with(which, names.join(",")));

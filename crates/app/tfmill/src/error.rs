@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use tfmill_ir::{Diagnostic, Severity};
 use tfmill_rewrite::nearest;
 
+/// What the functions of this crate give.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// A message is cut here. Only a name or constant of absurd size makes one so long.
@@ -41,6 +42,14 @@ impl Error {
             Some(nearest) => format!("did you mean `{nearest}`? The choices are {}", list(known)),
         };
         Self::new(format!("there is no {what} `{name}`; {advice}"))
+    }
+
+    /// The choice with this name.
+    pub(crate) fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
+        choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
+            let names = Vec::from_iter(choices.iter().map(|choice| choice.0)).join(", ");
+            Self::new(format!("unknown {what} {name:?}; the choices are {names}"))
+        })
     }
 
     /// The errors among `diagnostics`, each with its line or layer.

@@ -1,10 +1,8 @@
 //! A model in memory, whatever it was read from.
 
-use std::path::Path;
-
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::saved_model;
-use tfmill_ir::{Editor, Op, verify};
+use tfmill_ir::{Arena, Editor, Mapping, Op, verify};
 use tfmill_model_tensorflow::{self as tensorflow, GraphOptions, SavedModelOptions};
 use tfmill_rewrite::{Pipeline, RunOptions};
 use tfmill_syntax::{ParseOptions, inline_resources, parse_module};
@@ -12,21 +10,38 @@ use tfmill_wire::tensorflow::{GraphDef, SavedModel};
 
 use crate::error::bail;
 use crate::input::{Content, Folder, Input};
-use crate::registry::{PASSES, register_dialects};
-use crate::{Error, Result, Selection};
+use crate::registry::PASSES;
+use crate::{Error, Result, Selection, Source, job};
 
+/// What a model was read from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     SavedModel,
     GraphDef,
     Tflite,
+    /// Text or bytecode, StableHLO included.
     Mlir,
 }
 
+impl Format {
+    /// As `--to` and `--json` spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SavedModel => "saved-model",
+            Self::GraphDef => "graphdef",
+            Self::Tflite => "tflite",
+            Self::Mlir => "mlir",
+        }
+    }
+}
+
+/// A model in memory. Its weights stay in the file that it was read from.
 pub struct Model {
     pub(crate) name: String,
     pub(crate) format: Format,
     pub(crate) module: Op,
+    pub(crate) arena: Arena,
     /// Where the assets are.
     pub(crate) folder: Folder,
     /// Those of a SavedModel's graph.
@@ -48,17 +63,46 @@ pub(crate) enum Purpose {
 
 /// The module that `opt` starts from.
 pub fn import(input: Input, selection: &Selection) -> Result<Op> {
-    Ok(Model::import_for(Purpose::Compiling, input, selection)?.module)
+    Ok(Model::import_here(Purpose::Compiling, input, selection)?.module)
 }
 
 pub fn import_unverified(input: Input, selection: &Selection) -> Result<Op> {
-    Ok(Model::import_for(Purpose::Describing, input, selection)?.module)
+    Ok(Model::import_here(Purpose::Describing, input, selection)?.module)
 }
 
 impl Model {
-    /// Reads, imports and verifies a model. `-` is standard input.
-    pub fn load(path: &Path, selection: &Selection) -> Result<Self> {
-        Self::import_for(Purpose::Compiling, Input::open(path)?, selection)
+    /// Reads, imports and verifies a model. Its format is told from its content.
+    pub fn load(source: impl Into<Source>, selection: &Selection) -> Result<Self> {
+        Self::import_for(Purpose::Compiling, Self::open(&source.into())?, selection)
+    }
+
+    /// What it was read from.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Runs passes by their names, as in `"inline,canonicalize{top-down=false}"`.
+    pub fn run_passes(&mut self, pipeline: &str) -> Result {
+        let run = || {
+            let mut passes = Pipeline::new(&PASSES, "builtin.module");
+            match pipeline.trim_start().starts_with("builtin.module") {
+                true => passes.append_anchored(pipeline).map_err(Error::new)?,
+                false => passes.append_text(pipeline).map_err(Error::new)?,
+            }
+            self.run_pipeline(&passes, &RunOptions { verify_each: true, ..RunOptions::default() })
+        };
+        job::inside(&self.arena, run).map_err(|error| error.in_file(&self.name))
+    }
+
+    /// The text that `tfmill opt` would print.
+    pub fn to_mlir(&self) -> Result<String> {
+        job::inside(&self.arena, || Ok(tfmill_syntax::to_text(self.module)))
+    }
+
+    /// Parsing protobuf needs the large stack too.
+    pub(crate) fn open(source: &Source) -> Result<Input> {
+        job::report("reading", None);
+        job::inside(&Arena::current(), || source.open())
     }
 
     pub(crate) fn import_for(
@@ -66,7 +110,17 @@ impl Model {
         input: Input,
         selection: &Selection,
     ) -> Result<Self> {
-        register_dialects();
+        job::inside(&Arena::fresh(), || Self::import_here(purpose, input, selection))
+    }
+
+    /// A copy to edit, in the current arena. The original must outlive it.
+    pub(crate) fn duplicate(&self) -> Self {
+        let module = Editor::new().clone_op(self.module, &mut Mapping::new());
+        let (name, folder) = (self.name.clone(), self.folder.clone());
+        Self { name, folder, ..Self::new(self.format, module) }
+    }
+
+    fn import_here(purpose: Purpose, input: Input, selection: &Selection) -> Result<Self> {
         let Input { name, content } = input;
         let model = match content {
             Content::SavedModel(model, folder) => Self::of_saved_model(model, &folder, selection)
@@ -90,6 +144,7 @@ impl Model {
             name: String::new(),
             format,
             module,
+            arena: Arena::current(),
             folder: Folder::around(None),
             tags: Vec::new(),
             tensorflow_version: None,
@@ -185,7 +240,12 @@ impl Model {
             let (name, options) = pass.split_once(' ').unwrap_or((pass, ""));
             pipeline.append(name, options).map_err(Error::new)?;
         }
-        match pipeline.run(self.module, &RunOptions::default()) {
+        self.run_pipeline(&pipeline, &RunOptions::default())
+    }
+
+    fn run_pipeline(&self, pipeline: &Pipeline, options: &RunOptions<'_>) -> Result {
+        job::check_interruption()?;
+        match pipeline.run(self.module, options) {
             (true, _) => Ok(()),
             (false, diagnostics) => Err(Error::of_diagnostics(&diagnostics)),
         }

@@ -12,10 +12,13 @@ use crate::{Error, Model, Result, cut};
 
 pub(crate) const DEFAULT_SIGNATURE: &str = "serving_default";
 
-/// An empty list leaves the choice to the model.
+/// Which part of a model to use. An empty list leaves the choice to the model.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Selection {
+    /// Those of the SavedModel's graph.
     pub tags: Vec<String>,
+    /// Only these are kept.
     pub signatures: Vec<String>,
     /// These come first, in this order.
     pub inputs: Vec<Feed>,

@@ -38,7 +38,7 @@ pub use schema::{
     Dialect, FoldResult, Folded, Folder, OpInfo, OpKind, Parametric, Rule, Traits, Verifier, rule,
 };
 pub use smallvec::{SmallVec, smallvec};
-pub use store::scope::{release_unused_tensors, scoped};
+pub use store::scope::{Arena, release_unused_tensors};
 pub use tfmill_tensor::{DType, Tensor};
 pub use types::{DYNAMIC, Sign, Type, TypeKind, shapes_compatible};
 

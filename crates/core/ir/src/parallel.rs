@@ -15,6 +15,7 @@ static ENABLED: AtomicBool = AtomicBool::new(true);
 
 thread_local! {
     static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+    static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
 }
 
 pub fn set_enabled(enabled: bool) {
@@ -80,10 +81,16 @@ pub fn on_threads(limit: usize, work: &(dyn Fn() + Sync)) {
 
 /// Runs `work` on a stack of [`STACK_SIZE`]. Entry points do this before reading any input.
 pub fn with_large_stack<R: Send>(work: impl FnOnce() -> R + Send) -> std::io::Result<R> {
+    if HAS_LARGE_STACK.get() {
+        return Ok(work());
+    }
     let scope = Scope::current();
     thread::scope(|threads| {
         let builder = thread::Builder::new().stack_size(STACK_SIZE);
-        let thread = builder.spawn_scoped(threads, move || scope.enter(work))?;
+        let thread = builder.spawn_scoped(threads, move || {
+            HAS_LARGE_STACK.set(true);
+            scope.enter(work)
+        })?;
         Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

@@ -79,7 +79,7 @@ fn order_and_uses_stay_true_and_roll_back() {
 fn a_scope_releases_its_large_tensors() {
     let weights =
         || tfmill_ir::Attr::tensor(tfmill_ir::Tensor::vector(&(0..1000).collect::<Vec<i32>>()));
-    let released = tfmill_ir::scoped(weights);
+    let released = tfmill_ir::Arena::fresh().enter(weights);
     assert!(released.as_tensor().is_none());
     assert_eq!(weights().as_tensor().unwrap().int_at(999), Some(999));
 }

@@ -44,13 +44,23 @@ pub struct Interpreter<'a> {
     artifacts: Rc<hlo::Artifacts>,
     state: State,
     max_iterations: u64,
+    /// Is asked before each op whether to go on.
+    pub may_continue: fn() -> bool,
 }
 
 impl<'a> Interpreter<'a> {
     /// Runs the module's initializers. All the loops of one call may go round `max_iterations` times.
     pub fn new(module: Op, assets: AssetReader<'a>, max_iterations: u64) -> Result<Self> {
         let (plans, constants, artifacts, state) = Default::default();
-        let mut interpreter = Self { assets, plans, constants, artifacts, state, max_iterations };
+        let mut interpreter = Self {
+            assets,
+            plans,
+            constants,
+            artifacts,
+            state,
+            max_iterations,
+            may_continue: || true,
+        };
         for initializer in saved_model::initializers(module) {
             interpreter.call(initializer, &[], &mut ())?;
         }

@@ -13,9 +13,7 @@ use crate::exit::Failure;
 use crate::selection;
 
 pub const USAGE: &str = "\
-tfmill opt [INPUT|-] [-PASS[='OPTION=VALUE ...']]... [-o OUTPUT]
-
-Runs passes on MLIR or on a model, and prints MLIR. `tfmill passes` lists them.
+It prints MLIR. `tfmill passes` lists the passes.
 
   -pass-pipeline='builtin.module(func.func(cse),inline)'
   -split-input-file              Treat the parts between `// -----` lines as separate files

@@ -14,22 +14,28 @@ use tfmill_ir::{Diagnostic, Op};
 use tfmill_rewrite::{RunOptions, Timings};
 use tfmill_syntax::{ParseOptions, parse_module, print_op};
 
+use crate::commands::Command;
 use crate::exit::{self, Failure};
 use flags::Flags;
 pub use flags::{parse_switch, split_flag};
+
+pub const COMMAND: Command = Command {
+    name: "opt",
+    arguments: "[INPUT|-] [-PASS[='OPTION=VALUE ...']]... [-o OUTPUT]",
+    summary: "Runs passes on MLIR or on a model, as tf-opt does",
+    details: &[flags::USAGE, "\nFor a model file:\n", crate::selection::USAGE],
+    example: "tfmill opt saved_model -tf-executor-to-functional-conversion -inline -cse",
+    run,
+};
 
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let start = Instant::now();
     let flags = Flags::parse(arguments)?;
     if flags.help {
-        return exit::print(format_args!(
-            "{}\nFor a model file:\n  {}",
-            flags::USAGE,
-            crate::selection::USAGE
-        ));
+        return COMMAND.print_help();
     }
     if flags.list_passes {
-        return exit::print(crate::passes::listing(""));
+        return exit::print(crate::commands::passes::listing(""));
     }
     tfmill_ir::parallel::set_enabled(
         !(flags.disable_threading || flags.print_before || flags.print_after),

@@ -6,13 +6,41 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use tfmill_ir::Tensor;
+use tfmill_tensor::{Element, element_count};
 use zip::write::SimpleFileOptions;
 
 use crate::error::bail;
-use crate::input::read_bytes;
 use crate::output::write_output;
-use crate::{Error, Result};
+use crate::run::dtype_name;
+use crate::{Error, Result, Source};
 
+/// Elements of one type, in row-major order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Array(pub(crate) Tensor);
+
+impl Array {
+    /// `None` unless there is one value for each element of the shape.
+    pub fn new<T: Element>(shape: &[i64], values: Vec<T>) -> Option<Self> {
+        (element_count(shape) == Some(values.len())).then(|| Self(Tensor::from_vec(shape, values)))
+    }
+
+    /// The size of each axis.
+    pub fn shape(&self) -> &[i64] {
+        self.0.shape()
+    }
+
+    /// As NumPy spells it, such as `float32`.
+    pub fn dtype(&self) -> String {
+        dtype_name(self.0.dtype())
+    }
+
+    /// `None` if the elements are of another type.
+    pub fn to_vec<T: Element>(&self) -> Option<Vec<T>> {
+        (self.0.dtype() == T::DTYPE).then(|| self.0.values().into_owned())
+    }
+}
+
+/// Named arrays. Collect them from pairs, or load them from an `.npz` file.
 #[derive(Clone, Debug, Default)]
 pub struct Arrays {
     /// How messages refer to them.
@@ -21,19 +49,20 @@ pub struct Arrays {
 }
 
 impl Arrays {
-    /// `-` is standard input.
-    pub fn load(path: &Path) -> Result<Self> {
-        let file = path.display().to_string();
-        let items = read_bytes(path).and_then(|bytes| unzip(&bytes));
+    /// Reads an `.npz` file.
+    pub fn load(source: impl Into<Source>) -> Result<Self> {
+        let (file, bytes) = source.into().read();
+        let items = bytes.and_then(|bytes| unzip(&bytes));
         Ok(Self { items: items.map_err(|error| error.in_file(&file))?, file })
     }
 
     /// Replaces what is at `path` only once all is written. `-` is standard output.
-    pub fn save(&self, path: &Path) -> Result {
-        write_output(path, |out| self.write_to(out))
+    pub fn save(&self, path: impl AsRef<Path>) -> Result {
+        write_output(path.as_ref(), |out| self.write_to(out))
     }
 
-    fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes an `.npz` file.
+    pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         // A zip is written by going back to its headers, which a pipe does not allow.
         let mut archive = zip::ZipWriter::new(io::Cursor::new(Vec::new()));
         for (name, array) in &self.items {
@@ -74,17 +103,18 @@ fn unzip(file: &[u8]) -> Result<Vec<(String, Tensor)>> {
     Ok(items)
 }
 
-impl FromIterator<(String, Tensor)> for Arrays {
-    fn from_iter<I: IntoIterator<Item = (String, Tensor)>>(items: I) -> Self {
-        Self { file: "the inputs".to_owned(), items: items.into_iter().collect() }
+impl FromIterator<(String, Array)> for Arrays {
+    fn from_iter<I: IntoIterator<Item = (String, Array)>>(items: I) -> Self {
+        let items = items.into_iter().map(|(name, array)| (name, array.0)).collect();
+        Self { file: "the inputs".to_owned(), items }
     }
 }
 
 impl IntoIterator for Arrays {
-    type Item = (String, Tensor);
+    type Item = (String, Array);
     type IntoIter = std::vec::IntoIter<Self::Item>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.items.into_iter()
+        Vec::from_iter(self.items.into_iter().map(|(name, x)| (name, Array(x)))).into_iter()
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn require_signature(model: &Model) -> Result {
 }
 
 /// The first step of freezing: plain functions, with their calls inlined.
-pub(super) fn flatten(model: &Model) -> Result {
+pub(crate) fn flatten(model: &Model) -> Result {
     require_signature(model)?;
     model.run(&["symbol-dce", "tf-executor-graph-pruning"])?;
     model.run(FLATTEN)?;
@@ -47,7 +47,7 @@ pub(super) fn flatten(model: &Model) -> Result {
     Ok(())
 }
 
-pub(super) fn freeze(model: &Model) -> Result {
+pub(crate) fn freeze(model: &Model) -> Result {
     flatten(model)?;
     freeze_flattened(model)
 }

@@ -7,7 +7,7 @@
 use tfmill_dialect_standard::{Function, tensor};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tensorflow::tf::shapes::meet;
-use tfmill_ir::{Editor, HashSet, Mapping, Op, Value, sym};
+use tfmill_ir::{Editor, HashSet, Op, Value, sym};
 
 use crate::Model;
 
@@ -40,7 +40,7 @@ pub(super) fn settle(model: &Model) {
 /// Those of `loops` that keep their shapes, supposing that all of them do.
 fn keeping_shapes(model: &Model, loops: &[Op]) -> Vec<Op> {
     let ed = &mut Editor::new();
-    let copy = Model::new(model.format, ed.clone_op(model.module, &mut Mapping::new()));
+    let copy = model.duplicate();
     let wanted: HashSet<Op> = loops.iter().copied().collect();
     let pairs: Vec<(Op, Op)> = model
         .module

@@ -5,7 +5,7 @@
 
 mod devices;
 pub mod foreign;
-mod freeze;
+pub(crate) mod freeze;
 mod fused_lstm;
 mod graph_def;
 mod hlo;
@@ -19,9 +19,11 @@ mod unsupported;
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::str::FromStr;
 
 use bytes::Bytes;
 pub use quantize::{IoType, Quantization, Scheme};
+use tfmill_ir::Arena;
 use tfmill_model_tflite::Release;
 use tfmill_passes_partition::Device;
 use tfmill_syntax::{PrintOptions, print_op};
@@ -29,8 +31,9 @@ use tfmill_syntax::{PrintOptions, print_op};
 use crate::error::bail;
 use crate::input::{Folder, Input};
 use crate::output::{NewFolder, write_folder, write_output};
-use crate::{Format, Model, Result};
+use crate::{Error, Format, Model, Result, job};
 
+/// The formats that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
@@ -46,7 +49,42 @@ pub enum Target {
     Mlir,
 }
 
-/// Choices for the `.tflite` target.
+const TARGETS: [(&str, Target); 5] = [
+    ("tflite", Target::Tflite),
+    ("stablehlo", Target::StableHlo),
+    ("graphdef", Target::GraphDef),
+    ("saved-model", Target::SavedModel),
+    ("mlir", Target::Mlir),
+];
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Error::choose("format", name, &TARGETS)
+    }
+}
+
+impl Target {
+    /// The target that `--to FORMAT` asks for, or else that the extension of `output` implies.
+    pub fn choose(format: Option<&str>, output: &Path) -> Result<Self> {
+        let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match (format, extension.as_str()) {
+            (None | Some("graphdef"), "pbtxt") => Ok(Self::GraphDefText),
+            (None | Some("stablehlo"), "mlirbc") => Ok(Self::StableHloArtifact),
+            (Some(name), _) | (None, name @ ("tflite" | "mlir")) => name.parse(),
+            (None, "pb") => Ok(Self::GraphDef),
+            (None, _) => {
+                let choices = TARGETS.map(|target| target.0).join(", ");
+                bail!(
+                    "the name {output:?} does not tell the format; add --to with one of {choices}"
+                )
+            }
+        }
+    }
+}
+
+/// Choices for a conversion. All but `quantization` are for the `.tflite` target.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -63,13 +101,25 @@ pub struct Options {
     pub devices: Vec<Device>,
 }
 
-type FileWriter = dyn Fn(&mut (dyn Write + Send)) -> io::Result<()>;
-type FolderWriter = dyn Fn(&NewFolder) -> io::Result<()>;
+impl Options {
+    /// Fails if the options do not go together, or with the target. Converting checks this too.
+    pub fn check(&self, target: Target) -> Result {
+        if !self.devices.is_empty() && target != Target::Tflite {
+            bail!("--devices applies only to .tflite files");
+        }
+        self.quantization.as_ref().map_or(Ok(()), |how| how.check(target))
+    }
+}
+
+type FileWriter = dyn Fn(&mut (dyn Write + Send)) -> io::Result<()> + Send + Sync;
+type FolderWriter = dyn Fn(&NewFolder) -> io::Result<()> + Send + Sync;
 
 /// A finished model. Its weights are still those of the source, so writing it streams them.
 pub struct Converted {
     writer: Writer,
     summary: Option<String>,
+    /// Holds the IR that the writer reads.
+    arena: Arena,
 }
 
 enum Writer {
@@ -78,8 +128,10 @@ enum Writer {
 }
 
 impl Converted {
-    fn new(write: impl Fn(&mut (dyn Write + Send)) -> io::Result<()> + 'static) -> Self {
-        Self { writer: Writer::File(Box::new(write)), summary: None }
+    pub(crate) fn new(
+        write: impl Fn(&mut (dyn Write + Send)) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { writer: Writer::File(Box::new(write)), summary: None, arena: Arena::current() }
     }
 
     /// A few lines about the result, for the user.
@@ -87,12 +139,17 @@ impl Converted {
         self.summary.as_deref()
     }
 
-    fn folder(write: impl Fn(&NewFolder) -> io::Result<()> + 'static) -> Self {
-        Self { writer: Writer::Folder(Box::new(write)), summary: None }
+    fn folder(write: impl Fn(&NewFolder) -> io::Result<()> + Send + Sync + 'static) -> Self {
+        Self { writer: Writer::Folder(Box::new(write)), summary: None, arena: Arena::current() }
     }
 
     /// Fails for a SavedModel, which can only be saved.
-    pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        job::inside(&self.arena, || Ok(self.write_to(&mut bytes)?)).map(|()| bytes)
+    }
+
+    fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         match &self.writer {
             Writer::File(write) => write(out),
             Writer::Folder(_) => Err(io::Error::other("a SavedModel is a folder, not a stream")),
@@ -102,10 +159,8 @@ impl Converted {
     /// Writes into memory. Gives a model that saves those very bytes, and the same as an input.
     pub(crate) fn written(self, name: &str, assets: &Folder) -> Result<(Self, Input)> {
         let (copy, input) = match &self.writer {
-            Writer::File(write) => {
-                let mut bytes = Vec::new();
-                write(&mut bytes)?;
-                let bytes = Bytes::from(bytes);
+            Writer::File(_) => {
+                let bytes = Bytes::from(self.to_bytes()?);
                 let input = Input::of_file(name, bytes.clone(), assets)?;
                 (Self::new(move |out| out.write_all(&bytes)), input)
             }
@@ -127,23 +182,21 @@ impl Converted {
     }
 
     /// Replaces what is at `path` only once all is written. `-` is standard output.
-    pub fn save(&self, path: &Path) -> Result {
-        match &self.writer {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result {
+        let path = path.as_ref();
+        job::report("writing", None);
+        job::inside(&self.arena, || match &self.writer {
             Writer::Folder(write) if path != Path::new("-") => write_folder(path, write),
             _ => write_output(path, |out| self.write_to(out)),
-        }
+        })
     }
 }
 
-pub fn convert(model: Model, target: Target) -> Result<Converted> {
-    convert_with(model, target, &Options::default())
-}
-
-pub fn convert_with(model: Model, target: Target, options: &Options) -> Result<Converted> {
+/// Converts a model. Nothing is written until the result is saved.
+pub fn convert(model: Model, target: Target, options: &Options) -> Result<Converted> {
+    options.check(target)?;
+    job::report("converting", None);
     let convert = || match target {
-        _ if options.quantization.is_some() && target != Target::Tflite => {
-            bail!("only a .tflite file can be quantized")
-        }
         Target::Mlir => Ok(to_mlir(&model)),
         Target::Tflite => tflite::convert(&model, options),
         _ if tfmill_model_tflite::is_imported(model.module) => {
@@ -155,7 +208,7 @@ pub fn convert_with(model: Model, target: Target, options: &Options) -> Result<C
         Target::StableHloArtifact => stablehlo::to_artifact(&model),
         Target::SavedModel => saved_model::convert(in_tensorflow_ops(&model)?),
     };
-    convert().map_err(|error| error.in_file(&model.name))
+    job::inside(&model.arena, convert).map_err(|error| error.in_file(&model.name))
 }
 
 /// An `XlaCallModule` is one of those, and stays.

@@ -3,6 +3,7 @@
 mod archive;
 mod detect;
 mod folder;
+mod source;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use detect::Kind;
 pub(crate) use folder::{Folder, MODEL_FILES};
+pub use source::Source;
 use tfmill_wire::tensorflow::{GraphDef, SavedModel};
 use tfmill_wire::{Bytes, protobuf};
 
@@ -96,11 +98,6 @@ impl Input {
             _ => None,
         }
     }
-}
-
-/// `-` is standard input.
-pub(crate) fn read_bytes(path: &Path) -> Result<Bytes> {
-    if path == Path::new("-") { read_all(std::io::stdin()) } else { read_file(path) }
 }
 
 fn read(bytes: Bytes, path: Option<&Path>) -> Result<Content> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use folder::{NewFolder, write_folder};
 
-use crate::{Error, Result};
+use crate::{Error, Result, job};
 
 const BUFFER_SIZE: usize = 1 << 16;
 
@@ -69,5 +69,6 @@ fn create_beside<T>(target: &Path, create: fn(&Path) -> io::Result<T>) -> io::Re
 fn write_through(sink: impl Write + Send, content: Content<'_>) -> io::Result<()> {
     let mut buffered = BufWriter::with_capacity(BUFFER_SIZE, sink);
     content(&mut buffered)?;
+    job::check_interruption().map_err(io::Error::other)?;
     buffered.flush()
 }

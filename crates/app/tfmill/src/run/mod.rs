@@ -4,14 +4,15 @@ mod ports;
 
 use std::rc::Rc;
 
-pub(crate) use ports::{Entry, Port, spell};
+pub(crate) use ports::{Entry, Port, dtype_name, spell};
 use tfmill_interpreter::{DEFAULT_MAX_ITERATIONS, Fault, FaultKind, Interpreter};
 use tfmill_ir::{Loc, Op};
 
 use crate::error::{bail, list};
 use crate::selection::DEFAULT_SIGNATURE;
-use crate::{Arrays, Error, Model, Result};
+use crate::{Array, Arrays, Error, Model, Result, job};
 
+/// Limits on running a model.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -27,7 +28,11 @@ impl Default for RunOptions {
 
 /// Calls the default signature once, from the state that the model was saved in.
 pub fn run(model: Model, inputs: &Arrays, options: &RunOptions) -> Result<Arrays> {
-    let model = model.with_flex_ops_opened();
+    job::report("running", None);
+    job::inside(&model.arena.clone(), || call_once(&model.with_flex_ops_opened(), inputs, options))
+}
+
+fn call_once(model: &Model, inputs: &Arrays, options: &RunOptions) -> Result<Arrays> {
     let entry = model.default_entry().map_err(|error| error.in_file(&model.name))?;
     let inputs = entry.arguments(inputs)?;
     let results = model.interpreter(options)?.call(entry.function, &inputs, &mut ());
@@ -36,13 +41,13 @@ pub fn run(model: Model, inputs: &Arrays, options: &RunOptions) -> Result<Arrays
     // A file may list one tensor twice.
     let mut seen = std::collections::BTreeSet::new();
     outputs.retain(|(name, _)| seen.insert(name.clone()));
-    Ok(outputs.into_iter().collect())
+    Ok(outputs.into_iter().map(|(name, x)| (name, Array(x))).collect())
 }
 
 impl Model {
     /// The interpreter has TensorFlow's kernels, so it can run the ops that these wrap.
     pub(crate) fn with_flex_ops_opened(self) -> Self {
-        crate::flex::lift_where_possible(self.module);
+        self.arena.enter(|| crate::flex::lift_where_possible(self.module));
         self
     }
 
@@ -74,7 +79,9 @@ impl Model {
         };
         let interpreter =
             Interpreter::new(self.module, Rc::new(read_asset), options.max_iterations);
-        interpreter.map_err(|fault| self.explain(&fault))
+        let mut interpreter = interpreter.map_err(|fault| self.explain(&fault))?;
+        interpreter.may_continue = job::may_continue;
+        Ok(interpreter)
     }
 
     pub(crate) fn explain(&self, fault: &Fault) -> Error {

@@ -109,10 +109,9 @@ impl fmt::Display for Port {
     }
 }
 
-/// As in `float32[?, 8]`.
-pub(crate) fn spell(dtype: DType, shape: Option<&[i64]>) -> String {
+pub(crate) fn dtype_name(dtype: DType) -> String {
     let bits = dtype.size() * 8;
-    let element = match dtype {
+    match dtype {
         DType::Bool => "bool".to_owned(),
         DType::String => "string".to_owned(),
         DType::BF16 => "bfloat16".to_owned(),
@@ -120,8 +119,12 @@ pub(crate) fn spell(dtype: DType, shape: Option<&[i64]>) -> String {
         _ if dtype.is_complex() => format!("complex{bits}"),
         _ if dtype.is_signed() => format!("int{bits}"),
         _ => format!("uint{bits}"),
-    };
+    }
+}
+
+/// As in `float32[?, 8]`.
+pub(crate) fn spell(dtype: DType, shape: Option<&[i64]>) -> String {
     let size = |&size: &i64| if size < 0 { "?".to_owned() } else { size.to_string() };
     let sizes = shape.map_or("...".to_owned(), |x| Vec::from_iter(x.iter().map(size)).join(", "));
-    format!("{element}[{sizes}]")
+    format!("{}[{sizes}]", dtype_name(dtype))
 }

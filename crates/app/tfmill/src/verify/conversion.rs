@@ -1,7 +1,8 @@
 //! `convert --verify`: checks the bytes that would be written, and finds the pass at fault.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex};
+
+use tfmill_ir::Arena;
 
 use super::script::Script;
 use super::{Player, Report, VerifyOptions, compare, read_back};
@@ -9,23 +10,35 @@ use crate::error::bail;
 use crate::input::Input;
 use crate::model::Purpose;
 use crate::{
-    Converted, Error, Model, Options, Result, RunOptions, Selection, Target, convert_with,
+    Converted, Error, Model, Options, Result, RunOptions, Selection, Source, Target, convert, job,
 };
 
 const RESULT: &str = "the converted model";
 
 /// Converts, and fails unless the result computes what the source does.
 pub fn convert_verified(
-    source: &Path,
+    source: impl Into<Source>,
+    selection: &Selection,
+    target: Target,
+    options: &Options,
+    verification: &VerifyOptions,
+) -> Result<(Converted, Report)> {
+    let input = Model::open(&source.into())?;
+    job::inside(&Arena::fresh(), || {
+        convert_and_compare(&input, selection, target, options, verification)
+    })
+}
+
+fn convert_and_compare(
+    input: &Input,
     selection: &Selection,
     target: Target,
     options: &Options,
     verification: &VerifyOptions,
 ) -> Result<(Converted, Report)> {
     // Passes change a model in place, so each use imports it anew.
-    let input = Input::open(source)?;
     let import = || Model::import_for(Purpose::Compiling, input.clone(), selection);
-    let converted = convert_with(import()?, target, options)?;
+    let converted = convert(import()?, target, options)?;
     let source = import()?.with_flex_ops_opened();
     let (converted, written) = converted.written(RESULT, &source.folder)?;
 
@@ -63,7 +76,7 @@ impl Search {
         let search = Arc::new(self);
         let watcher = search.clone();
         model.after_pass = Some(Box::new(move |model, pass| watcher.check(model, pass)));
-        _ = convert_with(model, target, options);
+        _ = convert(model, target, options);
         let findings = search.state.lock().expect("no check panics");
         match (&findings.suspects[..], findings.is_wrong) {
             ([only], true) => format!("the pass `{only}`"),

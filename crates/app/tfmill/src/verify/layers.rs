@@ -40,7 +40,7 @@ pub fn examine(
         report.notes.push("the model is so large that only its first layers were paired".into());
     }
     if options.layers {
-        report.layers = all_layers(&source, &converted, report.measure);
+        all_layers(&source, &converted, report);
     }
     let failed = report.checks.iter().find(|check| !report.admits(check));
     let output = failed.and_then(|check| last.outputs.iter().find(|x| x.0 == check.output));
@@ -196,7 +196,8 @@ fn first_difference(source: &Trace, converted: &Trace, end: usize, report: &Repo
 }
 
 /// Each tensor of the converted model that has a counterpart, under the source's name for it.
-fn all_layers(source: &Trace, converted: &Trace, measure: Measure) -> Vec<Layer> {
+fn all_layers(source: &Trace, converted: &Trace, report: &mut Report) {
+    let measure = report.measure;
     let pair = |step: &Step| {
         let found = step.tensor.as_ref()?;
         let error =
@@ -208,15 +209,18 @@ fn all_layers(source: &Trace, converted: &Trace, measure: Measure) -> Vec<Layer>
         namesakes.take(MAX_RUNS).filter_map(error).chain(nearest).min_by(closest)
     };
     let mut worst = BTreeMap::new();
-    for (order, layer) in converted.steps.iter().filter_map(pair).enumerate() {
+    let pairs = converted.steps.iter().filter_map(|step| Some((step.op, pair(step)?)));
+    for (order, (op, layer)) in pairs.enumerate() {
+        let own = report.op_errors.entry(op).or_default();
+        *own = layer.error.unwrap_or(0.0).max(*own);
         let (_, known) =
             worst.entry((layer.name.clone(), layer.op.clone())).or_insert((order, 0.0));
         *known = layer.error.unwrap_or(0.0).max(*known);
     }
     let mut layers = Vec::from_iter(worst);
     layers.sort_by(|(_, a), (_, b)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    layers
+    report.layers = layers
         .into_iter()
         .map(|((name, op), (_, error))| Layer { name, op, error: Some(error) })
-        .collect()
+        .collect();
 }

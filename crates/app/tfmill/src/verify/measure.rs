@@ -5,7 +5,9 @@ use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{DType, Op, Tensor, Value};
 use tfmill_semantics::Prim;
 
-/// Both are relative to the same measure of the source's output.
+pub const INTEGER_LIMIT: f64 = 0.15;
+
+/// How an error is measured. Both ways are relative to the same measure of the source's output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
     Largest,
@@ -31,7 +33,7 @@ pub fn choose(modules: [Op; 2]) -> (Measure, f64) {
         Precision::Half => (Measure::Largest, 5e-3),
         Precision::HalfWeights => (Measure::Rms, 5e-3),
         Precision::IntegerWeights => (Measure::Rms, 0.05),
-        Precision::Integer => (Measure::Rms, 0.15),
+        Precision::Integer => (Measure::Rms, INTEGER_LIMIT),
     }
 }
 

@@ -12,20 +12,20 @@ mod report;
 mod script;
 mod seeded;
 
-use std::path::Path;
-
 pub use conversion::convert_verified;
 pub use measure::Measure;
 use player::Player;
 pub use report::{Check, Layer, Report};
+pub(crate) use script::Call;
 use script::Script;
 
 use crate::error::{bail, list};
 use crate::input::{Content, Input};
 use crate::model::Purpose;
 use crate::run::{Entry, Port};
-use crate::{Arrays, Error, Feed, Format, Model, Result, RunOptions, Selection};
+use crate::{Arrays, Error, Feed, Format, Model, Result, RunOptions, Selection, Source, job};
 
+/// On what, and how strictly, two models are compared.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct VerifyOptions {
@@ -38,18 +38,20 @@ pub struct VerifyOptions {
     pub run: RunOptions,
 }
 
+/// Runs both models on the same inputs.
+///
 /// A mismatch is in the report. An error means that the models could not be compared.
 ///
 /// The selection applies to the source.
 pub fn verify(
-    source: &Path,
-    converted: &Path,
+    source: impl Into<Source>,
+    converted: impl Into<Source>,
     selection: &Selection,
     options: &VerifyOptions,
 ) -> Result<Report> {
     let source = Model::load(source, selection)?.with_flex_ops_opened();
-    let converted = read_back(Input::open(converted)?, &source)?;
-    Ok(compare(&source, &converted, options)?.0)
+    let converted = read_back(Model::open(&converted.into())?, &source)?;
+    job::inside(&source.arena, || Ok(compare(&source, &converted, options)?.0))
 }
 
 /// A GraphDef does not say which of its nodes are outputs, so the source's names are used.
@@ -65,7 +67,12 @@ fn read_back(converted: Input, source: &Model) -> Result<Model> {
 }
 
 /// Also gives the calls, up to the first that differs.
-fn compare(source: &Model, converted: &Model, options: &VerifyOptions) -> Result<(Report, Script)> {
+pub(crate) fn compare(
+    source: &Model,
+    converted: &Model,
+    options: &VerifyOptions,
+) -> Result<(Report, Script)> {
+    job::report("verifying", None);
     let (measure, limit) = measure::choose([source.module, converted.module]);
     let mut report = Report::new(measure, options.tolerance.unwrap_or(limit));
     let entries = shared_entries(source, converted, &mut report.notes)?;
@@ -74,6 +81,7 @@ fn compare(source: &Model, converted: &Model, options: &VerifyOptions) -> Result
     let mut player = Player::new(converted, &options.run)?;
     let mut played = 0;
     while played < script.calls.len() && report.passed() {
+        job::report("verifying", Some((played, script.calls.len())));
         let checks = player.check(&script.calls[played], played, &report)?;
         report.checks.extend(checks);
         played += 1;
@@ -91,6 +99,19 @@ fn compare(source: &Model, converted: &Model, options: &VerifyOptions) -> Result
         layers::examine([source, converted], &script, options, &mut report)?;
     }
     Ok((report, script))
+}
+
+/// Says how far a model that computes in integers is from a call that it answered in floats.
+pub(crate) fn spot_check(model: &Model, call: &Call, options: &RunOptions) -> Option<String> {
+    let mut report = Report::new(Measure::Rms, measure::INTEGER_LIMIT);
+    report.checks = Player::new(model, options).ok()?.check(call, 0, &report).ok()?;
+    let figure = format!("on the first sample, the relative RMS error is {:.1e}", report.error());
+    Some(match report.passed() {
+        true => figure,
+        false => format!(
+            "warning: {figure}; `tfmill verify --layers` shows where, and --quantize dynamic is more exact"
+        ),
+    })
 }
 
 fn unchecked(cause: Error) -> Error {

@@ -2,9 +2,13 @@
 
 use std::fmt::{self, Display};
 
+use serde_json::json;
+use tfmill_ir::{HashMap, Op};
+
 use super::Measure;
 use crate::error::escaped;
 
+/// What a verification found. Its text is what `tfmill verify` prints.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
@@ -20,6 +24,8 @@ pub struct Report {
     pub layers: Vec<Layer>,
     /// What was not checked.
     pub notes: Vec<String>,
+    /// The same errors as in `layers`, for the ops of the converted model.
+    pub(crate) op_errors: HashMap<Op, f64>,
 }
 
 /// One output of one call.
@@ -40,6 +46,7 @@ pub struct Check {
     pub counts: bool,
 }
 
+/// An op of the source, and how well the converted model reproduces its result.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Layer {
@@ -51,8 +58,17 @@ pub struct Layer {
 
 impl Report {
     pub(super) fn new(measure: Measure, limit: f64) -> Self {
-        let (checks, layers, notes) = Default::default();
-        Self { measure, limit, checks, first_difference: None, introduced_by: None, layers, notes }
+        let (checks, layers, notes, op_errors) = Default::default();
+        Self {
+            measure,
+            limit,
+            checks,
+            first_difference: None,
+            introduced_by: None,
+            layers,
+            notes,
+            op_errors,
+        }
     }
 
     pub fn passed(&self) -> bool {
@@ -71,6 +87,34 @@ impl Report {
     /// The verdict, with the error and the limit, and where a difference starts.
     pub fn summary(&self) -> String {
         escaped(&self.summary_lines().join("\n"))
+    }
+
+    /// What `--json` prints. An infinite error is `null`.
+    pub fn to_json(&self) -> String {
+        let layer =
+            |layer: &Layer| json!({"name": layer.name, "op": layer.op, "error": layer.error});
+        let check = |check: &Check| {
+            json!({
+                "call": check.call,
+                "signature": check.signature,
+                "inputs": check.inputs,
+                "output": check.output,
+                "error": check.error,
+                "problem": check.problem,
+                "ok": check.counts.then(|| self.admits(check)),
+            })
+        };
+        let all = json!({
+            "ok": self.passed(),
+            "measure": self.measure.name(),
+            "error": self.error(),
+            "limit": self.limit,
+            "checks": Vec::from_iter(self.checks.iter().map(check)),
+            "first_difference": self.first_difference.as_ref().map(layer),
+            "layers": Vec::from_iter(self.layers.iter().map(layer)),
+            "notes": self.notes,
+        });
+        format!("{all:#}")
     }
 
     fn summary_lines(&self) -> Vec<String> {

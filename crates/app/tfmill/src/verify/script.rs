@@ -1,7 +1,7 @@
 //! The calls that a verification makes, with the source's answers.
 
 use tfmill_dialect_tflite as tfl;
-use tfmill_interpreter::{FaultKind, Interpreter, dequantize};
+use tfmill_interpreter::{Fault, FaultKind, Interpreter, dequantize};
 use tfmill_ir::{Op, Tensor};
 
 use super::seeded::Seeder;
@@ -20,6 +20,18 @@ pub struct Call {
     pub signature: String,
     pub inputs: Vec<(String, Tensor)>,
     pub outputs: Vec<(String, Tensor)>,
+}
+
+impl Call {
+    pub(crate) fn of(entry: &Entry, inputs: &[Tensor], outputs: &[Tensor]) -> Result<Self, Fault> {
+        let real = |ports: &[Port], values: &[Tensor]| {
+            let named =
+                |(port, x): (&Port, _)| dequantize(x, port.ty).map(|x| (port.name.clone(), x));
+            ports.iter().zip(values).map(named).collect::<Result<_, _>>()
+        };
+        let (inputs, outputs) = (real(&entry.inputs, inputs)?, real(&entry.outputs, outputs)?);
+        Ok(Self { signature: entry.name.clone(), inputs, outputs })
+    }
 }
 
 /// Calls on one loaded model, so that state carries from each to the next.
@@ -129,14 +141,7 @@ impl Recorder<'_> {
     }
 
     fn keep(&mut self, entry: &Entry, inputs: &[Tensor], outputs: &[Tensor]) -> Result {
-        let real = |ports: &[Port], values: &[Tensor]| {
-            let named =
-                |(port, x): (&Port, _)| dequantize(x, port.ty).map(|x| (port.name.clone(), x));
-            let real: Result<_, _> = ports.iter().zip(values).map(named).collect();
-            real.map_err(|fault| self.source.explain(&fault))
-        };
-        let (inputs, outputs) = (real(&entry.inputs, inputs)?, real(&entry.outputs, outputs)?);
-        self.calls.push(Call { signature: entry.name.clone(), inputs, outputs });
+        self.calls.push(Call::of(entry, inputs, outputs).map_err(|x| self.source.explain(&x))?);
         Ok(())
     }
 }

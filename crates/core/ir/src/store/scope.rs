@@ -1,7 +1,7 @@
 //! Hands out record ids, and takes them back when a job ends.
 //!
-//! A command-line run never frees anything. A library call wraps its work in [`scoped`], whose
-//! pages and large tensors are released afterwards.
+//! `opt` never frees anything. A model is made inside an [`Arena`], whose pages and large tensors
+//! are released with it.
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -83,12 +83,26 @@ impl Drop for Scope {
     }
 }
 
-/// Runs `work`, then frees the ops and large tensors that it made.
+/// Owns the ops and large tensors that are made inside it. They are freed with its last clone.
 ///
 /// Handles to those must not be used afterwards: that is memory-safe, but reads other IR. Names,
-/// types and small attributes are shared between scopes and stay.
-pub fn scoped<R>(work: impl FnOnce() -> R) -> R {
-    Scope::new().enter(work)
+/// types and small attributes are shared between arenas and stay.
+#[derive(Clone)]
+pub struct Arena(Arc<Scope>);
+
+impl Arena {
+    pub fn fresh() -> Self {
+        Self(Scope::new())
+    }
+
+    /// The one that this thread is inside, or else one that lasts as long as the process.
+    pub fn current() -> Self {
+        Self(Scope::current())
+    }
+
+    pub fn enter<R>(&self, work: impl FnOnce() -> R) -> R {
+        if Arc::ptr_eq(&self.0, &Scope::current()) { work() } else { self.0.clone().enter(work) }
+    }
 }
 
 /// Frees the current scope's large tensors that no attribute under `root` holds.

@@ -38,6 +38,7 @@ pub struct Machine<'a> {
     depth: usize,
     iterations: u64,
     max_iterations: u64,
+    may_continue: fn() -> bool,
 }
 
 impl<'a> Machine<'a> {
@@ -53,6 +54,7 @@ impl<'a> Machine<'a> {
             depth: 0,
             iterations: 0,
             max_iterations: interpreter.max_iterations,
+            may_continue: interpreter.may_continue,
         }
     }
 
@@ -122,6 +124,7 @@ impl<'a> Machine<'a> {
     }
 
     fn run_step(&mut self, step: &Step) -> Result<()> {
+        check!((self.may_continue)(), "interrupted");
         let (op, operands) = (step.op, self.operands(step)?);
         // An op that holds the only reference to a list can change it in place.
         if op.region_count() == 0 {

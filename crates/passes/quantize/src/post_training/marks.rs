@@ -9,6 +9,11 @@ pub fn keep_float() -> Name {
     sym!("mill.keep_float")
 }
 
+/// On a lookup of scales, which are not weights to be rounded.
+pub(super) fn keep_exact() -> Name {
+    sym!("mill.keep_exact")
+}
+
 /// On an op that could have been quantized and was not, it says why.
 pub fn why_float() -> Name {
     sym!("mill.why_float")

@@ -8,6 +8,7 @@ mod float16;
 mod integers;
 pub mod marks;
 mod prepare;
+mod table_rows;
 mod weights;
 
 use tfmill_rewrite::Pass;

@@ -1,5 +1,6 @@
 //! Readies a model for quantizing. Weights in half precision become plain constants again, state
-//! that starts as one repeated number is filled in at run time, and ops without an integer kernel are spelled with ops that have one.
+//! that starts as one repeated number is filled in at run time, and ops without an integer kernel
+//! are spelled with ops that have one.
 //!
 //! `tfl.square(%x)` becomes `tfl.mul(%x, %x)`.
 
@@ -11,11 +12,12 @@ use tfmill_rewrite::{Pass, PassContext, PassOption};
 use tfmill_semantics::{Prim, UnaryOp, evaluate};
 
 use super::constants::{self, is_real};
-use super::marks;
+use super::{marks, table_rows};
 
 pub const PASS: Pass =
     Pass::on_functions("mill-prepare-quantize", "Readies a model for quantizing.", run).options(&[
         PassOption::new("for-integers", "true", "Also respell ops that lack an integer kernel."),
+        PassOption::new("scale-rows", "false", "Also give the rows of tables their own scales."),
     ]);
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
@@ -34,6 +36,12 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         if let Some(new) = new {
             cx.replace_op(op, [new]);
         }
+    }
+    if cx.option("scale-rows")? {
+        function
+            .walk_post_order()
+            .filter(is_open)
+            .for_each(|op| _ = table_rows::scale_apart(cx, op));
     }
     constants::sweep(cx, function);
     Ok(())

@@ -62,7 +62,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let per_channel_dense = cx.option(PER_CHANNEL_DENSE.name)?;
     let mut rewriter = Rewriter { per_channel_dense, ..Rewriter::default() };
     // Tables go last, so that layers which share one still see that it is.
-    let mut ops: Vec<Op> = function.walk().filter(|op| !op.has_attr(marks::keep_float())).collect();
+    let is_kept = |op: &Op| op.has_attr(marks::keep_float()) || op.has_attr(marks::keep_exact());
+    let mut ops: Vec<Op> = function.walk().filter(|op| !is_kept(op)).collect();
     ops.sort_by_key(|&op| is_lookup(op));
     for op in ops.into_iter().filter(|op| op.results().any(is_real)) {
         if let Err(reason) = rewriter.rewrite(cx, op)

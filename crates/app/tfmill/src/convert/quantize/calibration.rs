@@ -9,7 +9,8 @@ use tfmill_semantics::Prim;
 use super::Quantization;
 use crate::error::bail;
 use crate::run::{Entry, spell};
-use crate::{Arrays, Error, Model, Result};
+use crate::verify::Call;
+use crate::{Arrays, Error, Model, Result, job};
 
 #[derive(Default)]
 struct Ranges(HashMap<Value, Range>);
@@ -28,8 +29,8 @@ impl Observer for Ranges {
     }
 }
 
-/// State carries from each sample to the next, as it would in a stream of calls.
-pub(super) fn run(model: &Model, how: &Quantization) -> Result {
+/// State carries from each sample to the next, as it would in a stream of calls. Gives the first call.
+pub(super) fn run(model: &Model, how: &Quantization) -> Result<Option<Call>> {
     let entries = model.entries();
     let mut calls: Vec<(&Entry, Vec<Tensor>)> = Vec::new();
     for arrays in &how.calibration {
@@ -46,15 +47,17 @@ pub(super) fn run(model: &Model, how: &Quantization) -> Result {
         }
     }
     let (mut interpreter, mut ranges) = (model.interpreter(&how.run)?, Ranges::default());
-    let report = |done| how.progress.inspect(|report| report(done, calls.len()));
-    let outcome = calls.iter().enumerate().try_for_each(|(done, (entry, inputs))| {
-        report(done);
-        interpreter.call(entry.function, inputs, &mut ranges).map(drop)
-    });
-    report(calls.len());
-    outcome.map_err(|fault| Error::new(format!("cannot calibrate: {}", model.describe(&fault))))?;
+    let mut first = None;
+    for (done, (entry, inputs)) in calls.iter().enumerate() {
+        job::report("calibrating", Some((done, calls.len())));
+        let outputs = interpreter.call(entry.function, inputs, &mut ranges);
+        let outputs =
+            outputs.map_err(|x| Error::new(format!("cannot calibrate: {}", model.describe(&x))))?;
+        first = first.or_else(|| Call::of(entry, inputs, &outputs).ok());
+    }
+    job::report("quantizing", None);
     marks::set_ranges(&mut Editor::new(), model.module, |value| ranges.0.get(&value).copied());
-    Ok(())
+    Ok(first.filter(|_| !interpreter.has_drawn_random_numbers()))
 }
 
 fn check(entry: &Entry, arrays: &Arrays) -> Result {

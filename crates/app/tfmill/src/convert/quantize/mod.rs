@@ -4,15 +4,19 @@ mod calibration;
 mod kept;
 mod summary;
 
+use std::str::FromStr;
+
 use tfmill_dialect_standard::quant;
 use tfmill_ir::release_unused_tensors;
 use tfmill_model_tflite::Release;
 
 use crate::error::bail;
-use crate::{Arrays, Model, Result, RunOptions};
+use crate::verify::spot_check;
+use crate::{Arrays, Error, Model, Result, RunOptions, Target};
 
 const PREPARE_WEIGHTS: &str = "mill-prepare-quantize for-integers=false";
 
+/// What is stored, and computed, in fewer bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scheme {
@@ -20,11 +24,13 @@ pub enum Scheme {
     Float16,
     /// Weights in 8 bits, and activations rounded as the model runs.
     Dynamic,
+    /// Weights and activations in 8 bits.
     Int8,
     /// Weights in 8 bits, and activations in 16.
     Int16,
 }
 
+/// The type of a quantized model's inputs or outputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IoType {
@@ -35,6 +41,7 @@ pub enum IoType {
     Int16,
 }
 
+/// How to quantize.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Quantization {
@@ -47,15 +54,30 @@ pub struct Quantization {
     pub io_types: [IoType; 2],
     /// Fails if any op would stay in float.
     pub integer_only: bool,
-    /// Is told how many samples are done, of how many.
-    pub progress: Option<fn(usize, usize)>,
+    /// Limits on the runs that calibrate.
     pub run: RunOptions,
 }
 
 impl Quantization {
     pub fn new(scheme: Scheme) -> Self {
         let (calibration, keep_float, io_types, run) = Default::default();
-        Self { scheme, calibration, keep_float, io_types, integer_only: false, progress: None, run }
+        Self { scheme, calibration, keep_float, io_types, integer_only: false, run }
+    }
+
+    pub(super) fn check(&self, target: Target) -> Result {
+        let has_integer_settings = self.integer_only
+            || !self.calibration.is_empty()
+            || self.io_types != <[IoType; 2]>::default();
+        if has_integer_settings && !self.scheme.needs_calibration() {
+            bail!("--calibration, --io-type and --integer-only need --quantize int8 or int16");
+        }
+        if self.scheme == Scheme::Int16 && self.io_types.contains(&IoType::Uint8) {
+            bail!("the runtime cannot turn int16 into uint8; use int8 or int16");
+        }
+        if target != Target::Tflite {
+            bail!("--quantize applies only to .tflite files");
+        }
+        Ok(())
     }
 
     /// A few of the calibration samples. Others might lie outside the ranges that it found.
@@ -73,16 +95,37 @@ impl Quantization {
     }
 }
 
+impl FromStr for Scheme {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let choices = [
+            ("float16", Self::Float16),
+            ("dynamic", Self::Dynamic),
+            ("int8", Self::Int8),
+            ("int16", Self::Int16),
+        ];
+        Error::choose("scheme", name, &choices)
+    }
+}
+
+impl FromStr for IoType {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let all = [Self::Int8, Self::Uint8, Self::Int16, Self::Float32];
+        Error::choose("type", name, &all.map(|ty| (ty.name(), ty)))
+    }
+}
+
 impl Scheme {
-    pub fn needs_calibration(self) -> bool {
+    fn needs_calibration(self) -> bool {
         matches!(self, Self::Int8 | Self::Int16)
     }
 }
 
 impl IoType {
-    pub const ALL: [Self; 4] = [Self::Int8, Self::Uint8, Self::Int16, Self::Float32];
-
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Float32 => "float32",
             Self::Int8 => "int8",
@@ -105,9 +148,10 @@ pub(super) fn apply(
 
     tfmill_model_tflite::forget_float_details(model.module);
     kept::mark(model.module, &how.keep_float)?;
+    let mut first_call = None;
     match how.scheme {
         Scheme::Float16 => model.run(&[PREPARE_WEIGHTS, "mill-quantize-float16"])?,
-        Scheme::Dynamic => model.run(&[PREPARE_WEIGHTS, &weights])?,
+        Scheme::Dynamic => model.run(&[&format!("{PREPARE_WEIGHTS} scale-rows=true"), &weights])?,
         Scheme::Int8 | Scheme::Int16 => {
             let is_trained =
                 model.module.walk().flat_map(|op| op.operands().types()).any(quant::is_quantized);
@@ -115,7 +159,7 @@ pub(super) fn apply(
                 bail!("{}", calibration::advice(model));
             }
             model.run(&["mill-prepare-quantize"])?;
-            calibration::run(model, how)?;
+            first_call = calibration::run(model, how)?;
             let bits = if how.scheme == Scheme::Int8 { 8 } else { 16 };
             let ([inputs, outputs], only) = (how.io_types.map(IoType::name), how.integer_only);
             let options =
@@ -125,5 +169,7 @@ pub(super) fn apply(
         }
     }
     release_unused_tensors(model.module);
-    summary::of(model, how)
+    let mut lines = summary::of(model, how)?;
+    lines.extend(first_call.and_then(|call| spot_check(model, &call, &how.run)));
+    Ok(lines)
 }

@@ -6,15 +6,21 @@ use std::path::PathBuf;
 use lexopt::prelude::*;
 use tfmill::{Arrays, Model, RunOptions, Selection};
 
-use crate::exit::{self, Failure};
+use super::Command;
+use crate::exit::Failure;
 use crate::selection;
 
-const USAGE: &str = "\
-tfmill run MODEL --inputs IN.npz -o OUT.npz
+pub const COMMAND: Command = Command {
+    name: "run",
+    arguments: "MODEL --inputs IN.npz -o OUT.npz",
+    summary: "Calls one signature of a model, from the state that it was saved in",
+    details: &[FLAGS_HELP, selection::USAGE],
+    example: "tfmill run model.tflite --inputs inputs.npz -o outputs.npz",
+    run,
+};
 
-Calls one signature of a model, from the state that it was saved in.
-
-  --inputs IN.npz        An array for each input, as numpy.savez writes them
+const FLAGS_HELP: &str =
+    "  --inputs IN.npz        An array for each input, as numpy.savez writes them
   --max-iterations N     How often loops may go round; 100000 by default
 ";
 
@@ -24,9 +30,7 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
         match argument {
-            Short('h') | Long("help") => {
-                return exit::print(format_args!("{USAGE}  {}", selection::USAGE));
-            }
+            Short('h') | Long("help") => return COMMAND.print_help(),
             Short('o') => output = Some(PathBuf::from(parser.value()?)),
             Long("inputs") => inputs = Some(PathBuf::from(parser.value()?)),
             Long("max-iterations") => options.max_iterations = parser.value()?.parse()?,
@@ -38,9 +42,7 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
         }
     }
     let (Some(model), Some(output)) = (model, output) else {
-        return Err(Failure::usage(
-            "run needs a model and an output: tfmill run MODEL --inputs IN.npz -o OUT.npz",
-        ));
+        return Err(COMMAND.needs("a model and an output"));
     };
     let model = Model::load(&model, &selection)?;
     let inputs = inputs.map_or_else(|| Ok(Arrays::from_iter([])), |path| Arrays::load(&path))?;

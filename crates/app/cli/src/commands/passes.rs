@@ -5,19 +5,26 @@ use std::ffi::OsString;
 use tfmill::internal::PASSES;
 use tfmill_rewrite::Pass;
 
+use super::Command;
 use crate::exit::{self, Failure};
 
-const USAGE: &str =
-    "tfmill passes [WORD]\n\nLists the passes, or those whose name or summary has WORD in it.\n";
+pub const COMMAND: Command = Command {
+    name: "passes",
+    arguments: "[WORD]",
+    summary: "Lists the passes, or those whose name or summary has WORD in it",
+    details: &[],
+    example: "tfmill passes shape",
+    run,
+};
 
 pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let word = match arguments {
         [] => String::new(),
-        [flag] if flag == "--help" || flag == "-h" => return exit::print(USAGE),
+        [flag] if flag == "--help" || flag == "-h" => return COMMAND.print_help(),
         [word] if !word.to_string_lossy().starts_with("--") => {
             word.to_string_lossy().to_lowercase()
         }
-        _ => return Err(Failure::usage(USAGE)),
+        _ => return Err(COMMAND.needs("at most one word")),
     };
     let text = listing(&word);
     if text.is_empty() {

@@ -1,26 +1,32 @@
 //! `tfmill verify`, and the flags that it shares with `convert --verify`.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use lexopt::prelude::*;
-use serde_json::{Value as Json, json};
-use tfmill::{Arrays, Check, Layer, Report, Selection, VerifyOptions};
+use tfmill::{Arrays, Selection, VerifyOptions};
 
+use super::Command;
 use crate::exit::{self, Failure};
 use crate::selection;
 
-const USAGE: &str = "\
-tfmill verify SOURCE CONVERTED
+pub const COMMAND: Command = Command {
+    name: "verify",
+    arguments: "SOURCE CONVERTED",
+    summary: "Checks that two models compute the same",
+    details: &[FLAGS_HELP, SHARED_USAGE, selection::USAGE],
+    example: "tfmill verify saved_model model.tflite --layers",
+    run,
+};
 
-Runs both models on the same inputs. If they differ, it exits with 1 and names the first such layer.
+const FLAGS_HELP: &str = "If they differ, it exits with 1 and names the first layer that does.
 
   --layers               Also print each layer's error, worst first
   --json                 Print JSON
 ";
 
-pub const SHARED_USAGE: &str = "\
-  --inputs IN.npz        Verify on these arrays, not on seeded ones; may be repeated
+pub const SHARED_USAGE: &str =
+    "  --inputs IN.npz        Verify on these arrays, not on seeded ones; may be repeated
   --tolerance T          The relative error to accept
   --max-iterations N     How often loops may go round; 100000 by default
 ";
@@ -30,7 +36,7 @@ pub const FLAGS: [&str; 3] = ["inputs", "tolerance", "max-iterations"];
 /// `flag` is one of [`FLAGS`].
 pub fn set(options: &mut VerifyOptions, flag: &str, value: OsString) -> Result<(), Failure> {
     match flag {
-        "inputs" => options.inputs.push(Arrays::load(Path::new(&value))?),
+        "inputs" => options.inputs.push(Arrays::load(&value)?),
         "max-iterations" => options.run.max_iterations = value.parse()?,
         _ => match value.parse::<f64>()? {
             limit if limit >= 0.0 && limit.is_finite() => options.tolerance = Some(limit),
@@ -46,9 +52,7 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
         match argument {
-            Short('h') | Long("help") => {
-                return exit::print(format_args!("{USAGE}  {SHARED_USAGE}  {}", selection::USAGE));
-            }
+            Short('h') | Long("help") => return COMMAND.print_help(),
             Long("layers") => options.layers = true,
             Long("json") => as_json = true,
             Long(flag) if FLAGS.contains(&flag) => {
@@ -62,39 +66,13 @@ pub fn run(arguments: &[OsString]) -> Result<(), Failure> {
         }
     }
     let [source, converted] = &paths[..] else {
-        return Err(Failure::usage("verify needs two models: tfmill verify SOURCE CONVERTED"));
+        return Err(COMMAND.needs("two models"));
     };
     let report = tfmill::verify(source, converted, &selection, &options)?;
     let printed = match as_json {
-        true => exit::print(format_args!("{:#}\n", to_json(&report))),
+        true => exit::print(format_args!("{}\n", report.to_json())),
         false => exit::print(format_args!("{report}\n")),
     };
     // A closed pipe must not hide a mismatch.
     if report.passed() { printed } else { Err(Failure::error("the models differ")) }
-}
-
-/// An infinite error is `null`.
-fn to_json(report: &Report) -> Json {
-    let layer = |layer: &Layer| json!({"name": layer.name, "op": layer.op, "error": layer.error});
-    let check = |check: &Check| {
-        json!({
-            "call": check.call,
-            "signature": check.signature,
-            "inputs": check.inputs,
-            "output": check.output,
-            "error": check.error,
-            "problem": check.problem,
-            "ok": check.counts.then(|| report.admits(check)),
-        })
-    };
-    json!({
-        "ok": report.passed(),
-        "measure": report.measure.name(),
-        "error": report.error(),
-        "limit": report.limit,
-        "checks": Vec::from_iter(report.checks.iter().map(check)),
-        "first_difference": report.first_difference.as_ref().map(layer),
-        "layers": Vec::from_iter(report.layers.iter().map(layer)),
-        "notes": report.notes,
-    })
 }

@@ -1,17 +1,20 @@
 //! What a model takes, gives and holds.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+pub(crate) mod show;
 
-use tfmill_dialect_standard::Function;
+use std::collections::BTreeMap;
+
+use tfmill_dialect_standard::{Function, quant};
 use tfmill_dialect_tensorflow::{Interface, executor, saved_model, types};
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{Attr, Op, Traits, Type, sym};
+use tfmill_interpreter::storage_of;
+use tfmill_ir::{Op, Traits, Type, sym};
 
-use crate::input::Input;
 use crate::model::Purpose;
-use crate::{Format, Model, Result, Selection};
+use crate::weights::{Stored, is_constant};
+use crate::{Format, Model, Result, Selection, Source, job};
 
+/// What a model takes, gives and holds. Its text is what `tfmill inspect` prints.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Summary {
@@ -28,14 +31,18 @@ pub struct Summary {
     pub assets: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+/// A function that users of a model call.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Signature {
     pub name: String,
     pub inputs: Vec<TensorInfo>,
     pub outputs: Vec<TensorInfo>,
 }
 
-#[derive(Clone, Debug)]
+/// The name and type of a tensor.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TensorInfo {
     pub name: String,
     /// As NumPy and TensorFlow spell it, such as `float32`.
@@ -44,7 +51,9 @@ pub struct TensorInfo {
     pub shape: Option<Vec<i64>>,
 }
 
+/// A variable or a constant.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Weight {
     pub tensor: TensorInfo,
     pub is_variable: bool,
@@ -52,8 +61,13 @@ pub struct Weight {
     pub bytes: usize,
 }
 
-pub fn inspect(path: &Path, selection: &Selection) -> Result<Summary> {
-    let model = Model::import_for(Purpose::Describing, Input::open(path)?, selection)?;
+/// Describes a model, even one that cannot be compiled.
+pub fn inspect(source: impl Into<Source>, selection: &Selection) -> Result<Summary> {
+    let model = Model::import_for(Purpose::Describing, Model::open(&source.into())?, selection)?;
+    job::inside(&model.arena, || Ok(summarize(&model, selection)))
+}
+
+pub(crate) fn summarize(model: &Model, selection: &Selection) -> Summary {
     let module = model.module;
     let mut weights: Vec<Weight> = module.walk().filter_map(weight).collect();
     weights.sort_by_key(|weight| std::cmp::Reverse(weight.bytes));
@@ -68,16 +82,16 @@ pub fn inspect(path: &Path, selection: &Selection) -> Result<Summary> {
     if has_open_shapes && model.verify().is_ok() {
         _ = model.run(&["tf-shape-inference"]);
     }
-    Ok(Summary {
+    Summary {
         format: model.format,
         is_guessed: model.format == Format::GraphDef && selection.outputs.is_empty(),
         signatures: model.signatures().map(signature).collect(),
-        tags: model.tags,
-        tensorflow_version: model.tensorflow_version,
+        tags: model.tags.clone(),
+        tensorflow_version: model.tensorflow_version.clone(),
         ops,
         weights,
         assets,
-    })
+    }
 }
 
 fn signature(function: Function) -> Signature {
@@ -90,8 +104,10 @@ fn signature(function: Function) -> Signature {
     Signature { name, inputs, outputs }
 }
 
-fn tensor_info(name: String, ty: Type) -> TensorInfo {
-    let dtype = match types::data_type_of(ty).map(|row| row.name) {
+pub(crate) fn tensor_info(name: String, ty: Type) -> TensorInfo {
+    // A quantized tensor is given and taken as its integers.
+    let stored = storage_of(ty).filter(|_| quant::is_quantized(ty)).and_then(Type::of_dtype);
+    let dtype = match types::data_type_of(stored.unwrap_or(ty)).map(|row| row.name) {
         Some("half") => "float16".to_owned(),
         Some("float") => "float32".to_owned(),
         Some("double") => "float64".to_owned(),
@@ -101,22 +117,19 @@ fn tensor_info(name: String, ty: Type) -> TensorInfo {
     TensorInfo { name, dtype, shape: ty.shape().map(<[i64]>::to_vec) }
 }
 
-fn is_constant(op: Op) -> bool {
-    op.has(Traits::CONSTANT)
-        || matches!(op.kind(), tfl::QConst | tfl::SparseConst | tfl::SparseQConst)
-}
-
 fn weight(op: Op) -> Option<Weight> {
+    let Stored { name, ty, tensor } = Stored::of(op)?;
     let is_variable = op.is(saved_model::GlobalTensor);
-    let value = op.attr(sym!("value")).filter(|_| is_variable || is_constant(op))?;
-    let name = if is_variable { op.symbol_name() } else { op.loc().layer_name() };
-    let (tensor, ty) = (Attr::as_tensor(value)?, value.ty()?);
-    let info = tensor_info(name.map_or_else(String::new, |name| name.to_string()), ty);
-    Some(Weight { tensor: info, is_variable, elements: tensor.len(), bytes: tensor.byte_len() })
+    Some(Weight {
+        tensor: tensor_info(name, ty),
+        is_variable,
+        elements: tensor.len(),
+        bytes: tensor.byte_len(),
+    })
 }
 
 /// Leaves out the ops that only hold others together.
-fn count_ops(module: Op) -> Vec<(String, usize)> {
+pub(crate) fn count_ops(module: Op) -> Vec<(String, usize)> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for op in Function::all_in(module).flat_map(|function| function.walk().skip(1)) {
         let name = match op.kind() {
