@@ -1,22 +1,33 @@
-//! `convert`, `inspect` and `opt` on the small models that `tests/models/make.py` writes.
+//! The commands, on the small models that `tests/models/make.py` writes.
 
+mod explaining;
 mod flatbuffer_tools;
 mod freezing;
 mod importing;
 mod legalizing;
 mod manners;
+#[cfg(unix)]
+mod manual;
+mod quantizing;
+#[cfg(unix)]
+mod reducing;
 mod saving;
+mod stablehlo;
+mod tools;
+mod verifying;
 mod tflite;
 mod translating;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use ::tfmill::{Array, Arrays};
 use libtest_mimic::Trial;
 
 use crate::tfmill;
 
 const EXAMPLE: &str = "examples/tiny_cnn";
+const LAYERS: &str = "tests/models/layers.mlir";
 const DENSE: &str = "tests/models/dense.pbtxt";
 
 /// Makes a test of each function, under its own name.
@@ -43,6 +54,15 @@ pub fn tests() -> Vec<Trial> {
         translating::tests(),
         tflite::tests(),
         flatbuffer_tools::tests(),
+        stablehlo::tests(),
+        verifying::tests(),
+        quantizing::tests(),
+        explaining::tests(),
+        tools::tests(),
+        #[cfg(unix)]
+        reducing::tests(),
+        #[cfg(unix)]
+        manual::tests(),
     ]
     .into_iter()
     .flatten()
@@ -55,6 +75,22 @@ fn output(arguments: &[&str]) -> String {
     let output = tfmill().args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
+}
+
+/// What a command says on standard error. It must succeed.
+#[track_caller]
+fn remarks(arguments: &[&str]) -> String {
+    failure(0, arguments)
+}
+
+#[track_caller]
+fn json(arguments: &[&str]) -> serde_json::Value {
+    serde_json::from_str(&output(&[arguments, &["--json"]].concat())).unwrap()
+}
+
+/// Numbers between -1 and 1 in no simple order.
+fn scattered(count: usize) -> Vec<f32> {
+    (0..count).map(|index| (index as f32 * 12.9898).sin()).collect()
 }
 
 /// The message of a command that must end with this exit code.
@@ -98,6 +134,29 @@ impl Scratch {
 
     fn path(&self, name: &str) -> String {
         self.0.join(name).display().to_string()
+    }
+
+    /// [`LAYERS`] with one piece of text replaced, as a `.tflite` file.
+    fn layers_with(&self, right: &str, wrong: &str) -> String {
+        let text = fs::read_to_string(crate::repository().join(LAYERS)).unwrap();
+        assert_contains(&text, &[right]);
+        let file = self.path("changed.tflite");
+        output(&["convert", &self.write("changed.mlir", text.replace(right, wrong)), "-o", &file]);
+        file
+    }
+
+    /// An `.npz` file with one array of [`scattered`] numbers.
+    fn arrays(&self, file: &str, name: &str, shape: &[i64]) -> String {
+        let array = Array::new(shape, scattered(shape.iter().product::<i64>() as usize)).unwrap();
+        Arrays::from_iter([(name.to_owned(), array)]).save(self.path(file)).unwrap();
+        self.path(file)
+    }
+
+    /// Runs a model that takes nothing, and gives its outputs, which are floats.
+    fn results(&self, model: &str) -> Vec<Vec<f32>> {
+        output(&["run", model, "-o", &self.path("results.npz")]);
+        let arrays = Arrays::load(&self.path("results.npz")).unwrap();
+        arrays.into_iter().map(|(_, array)| array.to_vec().unwrap()).collect()
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) -> String {
