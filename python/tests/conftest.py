@@ -25,7 +25,9 @@ def litert(model, *arrays):
     interpreter = Interpreter(model_content=model)
     runner = interpreter.get_signature_runner(next(iter(interpreter.get_signature_list())))
     inputs = {}
-    for (name, details), array in zip(sorted(runner.get_input_details().items()), arrays, strict=True):
+    for (name, details), array in zip(
+        sorted(runner.get_input_details().items()), arrays, strict=True
+    ):
         (scale, zero), dtype = details["quantization"], details["dtype"]
         limits = np.iinfo(dtype) if scale else None
         steps = np.clip(np.round(array / scale + zero), limits.min, limits.max) if scale else array

@@ -51,7 +51,10 @@ def test_verify_raises_on_a_mismatch():
 
 def test_opt_prints_what_the_command_does():
     passes = ["-tf-executor-to-functional-conversion", "-inline", "-cse"]
-    assert tfmill.opt(EXAMPLE, passes).strip() == command("opt", EXAMPLE, *passes).stdout.decode().strip()
+    assert (
+        tfmill.opt(EXAMPLE, passes).strip()
+        == command("opt", EXAMPLE, *passes).stdout.decode().strip()
+    )
     with pytest.raises(tfmill.Error, match="canonicalize"):
         tfmill.opt(LAYERS, "canonicalise")
 

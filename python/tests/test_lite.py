@@ -24,14 +24,20 @@ GUIDES = Path(__file__).with_name("guides")
         ("int16_activations", 0.03, "int8"),
     ],
 )
-def test_a_script_for_tensorflow_needs_only_another_import(name, limit, stored, tmp_path, monkeypatch):
+def test_a_script_for_tensorflow_needs_only_another_import(
+    name, limit, stored, tmp_path, monkeypatch
+):
     text = (GUIDES / f"{name}.py").read_text()
     assert text.count("from tensorflow import lite") == 1
-    (tmp_path / "script.py").write_text(text.replace("from tensorflow import lite", "from tfmill import lite"))
+    (tmp_path / "script.py").write_text(
+        text.replace("from tensorflow import lite", "from tfmill import lite")
+    )
     monkeypatch.chdir(tmp_path)
     keras.utils.set_random_seed(0)
     left = runpy.run_path("script.py")
-    assert rms_error(litert(left["tflite_model"], *left["inputs"]), np.asarray(left["wanted"])) < limit
+    assert (
+        rms_error(litert(left["tflite_model"], *left["inputs"]), np.asarray(left["wanted"])) < limit
+    )
     assert tfmill.inspect(left["tflite_model"])["weights"][0]["dtype"] == stored
 
 

@@ -17,7 +17,10 @@ def error_of(model, images):
     return rms_error(litert(model, images[0]), wanted["probabilities"].numpy())
 
 
-@pytest.mark.parametrize("scheme, ends, limit", [("int8", "int8", 0.03), ("int8", "uint8", 0.03), ("int16", "int16", 0.01)])
+@pytest.mark.parametrize(
+    "scheme, ends, limit",
+    [("int8", "int8", 0.03), ("int8", "uint8", 0.03), ("int16", "int16", 0.01)],
+)
 def test_integers_only(images, scheme, ends, limit):
     options = {"calibration": {"image": images}, "io_type": ends, "integer_only": True}
     model = tfmill.convert(EXAMPLE, quantize=scheme, **options)
@@ -26,7 +29,9 @@ def test_integers_only(images, scheme, ends, limit):
 
 
 def test_a_kept_layer(images):
-    model = tfmill.convert(EXAMPLE, quantize="int8", calibration={"image": images}, keep_float="conv")
+    model = tfmill.convert(
+        EXAMPLE, quantize="int8", calibration={"image": images}, keep_float="conv"
+    )
     weights = {tuple(x["shape"]): x["dtype"] for x in tfmill.inspect(model)["weights"]}
     assert (weights[4, 3, 3, 3], weights[3, 4]) == ("float32", "int8")
     assert error_of(model, images) < 0.03
@@ -41,6 +46,8 @@ def test_trained_ranges_are_kept(tmp_path):
     def dense(x):
         return rounded(rounded(x, -1, 1) @ rounded(weights, -1, 1, narrow_range=True), -3, 3)
 
-    model = tfmill.lite.TFLiteConverter.from_concrete_functions([dense.get_concrete_function()]).convert()
+    model = tfmill.lite.TFLiteConverter.from_concrete_functions(
+        [dense.get_concrete_function()]
+    ).convert()
     assert "int8" in types_in(model)
     assert np.abs(litert(model, x) - dense(x)).max() < 1.01 * 6 / 255

@@ -42,8 +42,12 @@ def chain(folder, names):
     lines = ["func.func @main(%v0: tensor<2x8xf32>) -> tensor<2x8xf32> {"]
     for index, name in enumerate(names):
         operands, types = f"%v{index}, %v{max(index - 3, 0)}", "(tensor<2x8xf32>, tensor<2x8xf32>)"
-        lines.append(f'%v{index + 1} = "tf.AddV2"({operands}) : {types} -> tensor<2x8xf32> loc("{name}")')
-    (folder / "chain.mlir").write_text("\n".join([*lines, f"return %v{len(names)} : tensor<2x8xf32> }}"]))
+        lines.append(
+            f'%v{index + 1} = "tf.AddV2"({operands}) : {types} -> tensor<2x8xf32> loc("{name}")'
+        )
+    (folder / "chain.mlir").write_text(
+        "\n".join([*lines, f"return %v{len(names)} : tensor<2x8xf32> }}"])
+    )
     return folder / "chain.mlir"
 
 

@@ -21,7 +21,9 @@ def main() -> int:
 
 def _exported(argument: str, exports: ExitStack) -> str:
     """Replaces the path of a Keras file, alone or after `--flag=`, with that of a SavedModel."""
-    flag, equals, path = argument.partition("=") if argument.startswith("--") else ("", "", argument)
+    flag, equals, path = (
+        argument.partition("=") if argument.startswith("--") else ("", "", argument)
+    )
     if not _sources.is_keras_file(path):
         return argument
     return flag + equals + exports.enter_context(_sources.export_keras_file(path))

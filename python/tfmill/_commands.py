@@ -63,10 +63,12 @@ def convert(
 
     The format is `to`, or that of the output's extension, or else `tflite`. The arrays of
     `calibration` have a first axis for the samples. What the command would say about the result
-    goes to the logger `tfmill`, at the level INFO.
+    goes to the logger `tfmill`.
     """
     keep_float = _names(keep_float)
-    if not quantize and (calibration is not None or keep_float or integer_only or io_type != "float32"):
+    if not quantize and (
+        calibration is not None or keep_float or integer_only or io_type != "float32"
+    ):
         raise _native.Error("calibration, keep_float, io_type and integer_only need quantize")
     if not verify and (inputs is not None or tolerance is not None):
         raise _native.Error("inputs and tolerance need verify=True")
@@ -88,8 +90,8 @@ def convert(
     path = None if output is None else os.fspath(output)
     with opened(source) as file:
         model, remarks = _native.convert(file, path, _selection(part), how, check)
-    for remark in remarks:
-        _LOG.info("%s", remark)
+    for line in "\n".join(remarks).splitlines():
+        _LOG.log(logging.WARNING if line.startswith("warning") else logging.INFO, "%s", line)
     return model
 
 
@@ -168,7 +170,10 @@ def _sizes(shape: Sequence[int | None] | None) -> list[int] | None:
 
 
 def _check(
-    inputs: Data | Iterable[Data] | None, tolerance: float | None, layers: bool, max_iterations: int | None
+    inputs: Data | Iterable[Data] | None,
+    tolerance: float | None,
+    layers: bool,
+    max_iterations: int | None,
 ) -> dict[str, object]:
     return {
         "inputs": pack_all(inputs),

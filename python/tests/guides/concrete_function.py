@@ -13,7 +13,9 @@ class Scaled(tf.Module):
 
 
 model = Scaled()
-converter = lite.TFLiteConverter.from_concrete_functions([model.__call__.get_concrete_function()], model)
+converter = lite.TFLiteConverter.from_concrete_functions(
+    [model.__call__.get_concrete_function()], model
+)
 tflite_model = converter.convert()
 
 inputs = [np.full([2, 50], 3, np.float32)]

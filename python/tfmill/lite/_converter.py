@@ -76,7 +76,9 @@ class TFLiteConverter:
         return cls(_Model(save, _commands.Part(signature="serving_default"), order))
 
     @classmethod
-    def from_concrete_functions(cls, funcs: Sequence[Any], trackable_obj: Any = None) -> TFLiteConverter:
+    def from_concrete_functions(
+        cls, funcs: Sequence[Any], trackable_obj: Any = None
+    ) -> TFLiteConverter:
         """One function becomes `serving_default`. Several keep their own names."""
         import tensorflow as tf
 
@@ -102,9 +104,13 @@ class TFLiteConverter:
         is_calibrated = scheme in ("int8", "int16")
         io_type = (dtype_name(self.inference_input_type), dtype_name(self.inference_output_type))
         if not is_calibrated and set(io_type) != {"float32"}:
-            raise ValueError("inference_input_type and inference_output_type need a representative_dataset")
+            raise ValueError(
+                "inference_input_type and inference_output_type need a representative_dataset"
+            )
         if not is_calibrated and self.representative_dataset is not None:
-            warnings.warn("representative_dataset is used only for integer quantization", stacklevel=2)
+            warnings.warn(
+                "representative_dataset is used only for integer quantization", stacklevel=2
+            )
 
         with tempfile.TemporaryDirectory(prefix="tfmill-") as scratch:
             source = self._model.save(scratch)
@@ -114,7 +120,10 @@ class TFLiteConverter:
                 quantize=scheme,
                 calibration=self._samples(source) if has_samples else None,
                 io_type=io_type if is_calibrated else "float32",
-                integer_only=is_calibrated and bool(ops) and OpsSet.TFLITE_BUILTINS not in ops and OpsSet.SELECT_TF_OPS not in ops,
+                integer_only=is_calibrated
+                and bool(ops)
+                and OpsSet.TFLITE_BUILTINS not in ops
+                and OpsSet.SELECT_TF_OPS not in ops,
                 allow_flex=OpsSet.SELECT_TF_OPS in ops,
                 allow_custom=self.allow_custom_ops,
                 **self._model.part,
@@ -135,7 +144,9 @@ class TFLiteConverter:
         if "float16" in types:
             return "float16"
         # A model that was trained with quantization needs no samples for these.
-        wants_integers = OpsSet.TFLITE_BUILTINS_INT8 in ops or dtype_name(self.inference_input_type) != "float32"
+        wants_integers = (
+            OpsSet.TFLITE_BUILTINS_INT8 in ops or dtype_name(self.inference_input_type) != "float32"
+        )
         return "int8" if wants_integers or self.representative_dataset is not None else "dynamic"
 
     def _samples(self, source: str) -> Iterator[dict[str, Any]]:
@@ -153,6 +164,8 @@ class TFLiteConverter:
             if not isinstance(sample, Mapping):
                 names = in_order if len(in_order) == len(default) else default
                 if len(sample) != len(names):
-                    raise ValueError(f"a sample has {len(sample)} arrays, but the model takes {names}")
+                    raise ValueError(
+                        f"a sample has {len(sample)} arrays, but the model takes {names}"
+                    )
                 sample = dict(zip(names, sample, strict=True))
             yield {name: np.asarray(value)[np.newaxis] for name, value in sample.items()}

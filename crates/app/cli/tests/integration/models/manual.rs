@@ -5,7 +5,11 @@ use std::process::Command;
 use super::*;
 use crate::repository;
 
-trials![the_commands_of_the_manual_work, the_examples_in_the_help_work, the_list_of_passes_is_current];
+trials![
+    the_commands_of_the_manual_work,
+    the_examples_in_the_help_work,
+    the_list_of_passes_is_current
+];
 
 /// Makes the files that examples take for granted.
 const SETTING: &str = "
@@ -37,7 +41,9 @@ fn the_commands_of_the_manual_work() {
     let mut count = 0;
     for page in pages.chain([repository().join("README.md")]) {
         let text = fs::read_to_string(&page).unwrap();
-        let blocks = Vec::from_iter(text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()));
+        let blocks = Vec::from_iter(
+            text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()),
+        );
         if !blocks.is_empty() {
             run_script(page.file_stem().unwrap().to_str().unwrap(), &blocks.concat());
         }
@@ -56,20 +62,28 @@ fn the_examples_in_the_help_work() {
 
 fn the_list_of_passes_is_current() {
     let mut page = String::from(
-        "# Passes\n\nThis is what `tfmill passes` lists. Those named `mill-*` are tfmill's own, and may change.\n\n\
+        "# Passes\n\nThis is what `tfmill passes` lists. Those named `mill-*` are tfmill's own.\n\n\
          | Pass | Does | Options, with their defaults |\n|---|---|---|",
     );
     let listing = output(&["passes"]).replace('|', "\\|");
     let mut lines = listing.lines().peekable();
     while let (Some(name), Some(summary)) = (lines.next(), lines.next()) {
         let options = std::iter::from_fn(|| lines.next_if(|line| line.starts_with(' ')));
-        let options = options.filter_map(|line| line.trim().split("  ").next()).map(|x| format!("`{x}`"));
-        page += &format!("\n| `{name}` | {} | {} |", summary.trim(), Vec::from_iter(options).join(", "));
+        let options =
+            options.filter_map(|line| line.trim().split("  ").next()).map(|x| format!("`{x}`"));
+        page += &format!(
+            "\n| `{name}` | {} | {} |",
+            summary.trim(),
+            Vec::from_iter(options).join(", ")
+        );
     }
     page.push('\n');
     let path = repository().join("docs/passes.md");
     if std::env::var_os("UPDATE_EXPECT").is_some() {
         fs::write(&path, &page).unwrap();
     }
-    assert!(fs::read_to_string(path).is_ok_and(|old| old == page), "run this test with UPDATE_EXPECT=1");
+    assert!(
+        fs::read_to_string(path).is_ok_and(|old| old == page),
+        "run this test with UPDATE_EXPECT=1"
+    );
 }
