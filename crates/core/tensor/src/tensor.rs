@@ -133,6 +133,12 @@ impl Tensor {
         Some(Self { dtype: self.dtype, shape: shape.into(), len, data })
     }
 
+    /// No elements, but a splat all the same. MLIR prints the value of one, as in `dense<0> : tensor<0xi32>`.
+    pub fn empty_splat(dtype: DType) -> Self {
+        let zero = Bytes::from(vec![0; dtype.size()]);
+        Self { dtype, shape: [0].as_slice().into(), len: 0, data: Data::Splat(zero) }
+    }
+
     pub fn dtype(&self) -> DType {
         self.dtype
     }
@@ -183,7 +189,11 @@ impl Tensor {
 
     /// The bytes of the element, or the string, at a row-major `index`.
     pub fn element(&self, index: usize) -> &[u8] {
-        assert!(index < self.len, "element {index} of a tensor of {}", self.len);
+        assert!(
+            index < self.len.max(self.is_splat().into()),
+            "element {index} of a tensor of {}",
+            self.len
+        );
         let width = self.dtype.size();
         match &self.data {
             Data::Splat(bytes) => bytes,

@@ -2,7 +2,7 @@
 
 use tfmill_ir::{Editor, NewOp, Op, OpKind, Point, Rule, Type, Value, rule, sym};
 
-use crate::{Family, mhlo};
+use crate::{Family, mhlo, shape};
 
 pub static RULES: &[Rule] = &[
     rule(mhlo::BroadcastInDim, broadcast_that_adds_nothing),
@@ -11,6 +11,7 @@ pub static RULES: &[Rule] = &[
     rule(mhlo::Concatenate, concatenation_of_nothing),
     rule(mhlo::Concatenate, nested_concatenations),
     rule(mhlo::DynamicBroadcastInDim, static_broadcast),
+    rule(mhlo::DynamicBroadcastInDim, broadcast_to_own_shape),
     rule(mhlo::DynamicIota, static_iota),
     rule(mhlo::DynamicReshape, to_reshape),
     rule(mhlo::DynamicSlice, constant_starts),
@@ -110,6 +111,13 @@ fn nested_concatenations(ed: &mut Editor, op: Op) -> Option<()> {
 fn static_broadcast(ed: &mut Editor, op: Op) -> Option<()> {
     op.operand(0).ty().static_shape().and(op.ty().static_shape())?;
     to_broadcast(ed, op, op.operand(0), &list(op, "broadcast_dimensions"))
+}
+
+fn broadcast_to_own_shape(ed: &mut Editor, op: Op) -> Option<()> {
+    let x = op.operand(1).def_of(shape::ShapeOf)?.operand(0);
+    let changes_nothing =
+        x == op.operand(0) && x.ty() == op.ty() && list(op, "broadcast_dimensions").is_sorted();
+    changes_nothing.then(|| ed.replace_op(op, [x]))
 }
 
 fn static_iota(ed: &mut Editor, op: Op) -> Option<()> {

@@ -1,6 +1,5 @@
 //! Fails unless only ops that XLA can take are left, with static or bounded shapes.
 
-use tfmill_dialect_hlo::mhlo;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Diagnostic, Op, Result};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
@@ -22,7 +21,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
             )));
         }
         let is_legal = match op.dialect_name() {
-            "arith" | "func" | "mhlo" | "shape" | "stablehlo" | "tensor" => true,
+            "arith" | "func" | "mhlo" | "shape" | "tensor" => true,
             "chlo" => allows_chlo,
             _ => matches!(
                 op.kind(),
@@ -41,5 +40,5 @@ fn has_open_shape(op: Op) -> bool {
     let is_open = |ty: tfmill_ir::Type| {
         ty.is_tensor() && ty.static_shape().is_none() && Hlo::bounds_of(ty).is_none()
     };
-    op.is(mhlo::DynamicIota) && op.results().types().any(is_open)
+    op.dialect_name() == "mhlo" && op.results().types().any(is_open)
 }

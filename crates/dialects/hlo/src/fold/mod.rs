@@ -41,6 +41,8 @@ fn existing_value(op: Op, x: Value) -> Option<Value> {
     let filled_with = |number: f64| op.operands().find(|&operand| is_all(operand, number));
     match op.kind() {
         mhlo::Convert | mhlo::Copy | mhlo::Reshape => Some(x),
+        // A constant of another dialect becomes one of this.
+        mhlo::Slice if x.constant().is_some() && x.def_of(mhlo::Constant).is_none() => None,
         mhlo::Broadcast | mhlo::Slice => x.ty().static_shape().map(|_| x),
         mhlo::BroadcastInDim => list("broadcast_dimensions").is_sorted().then_some(x),
         mhlo::Concatenate => (op.operand_count() == 1).then_some(x),

@@ -18,6 +18,7 @@ pub const RULES: &[Rule] = &[
     rule(shape::CstrBroadcastable, drop_idle_shapes),
     rule(shape::CstrEq, same_shapes),
     rule(shape::ShapeOf, static_shape),
+    rule(shape::ShapeOf, single_sizes),
 ];
 
 /// `value` as the result of `op`, through a cast between tensors if need be.
@@ -40,6 +41,18 @@ fn static_shape(ed: &mut Editor, op: Op) -> Option<()> {
     let ty = if op.ty().is_tensor() { extents(Some(sizes.len())) } else { op.ty() };
     let value = constant(ed, op, sizes, ty);
     replace(ed, op, value)
+}
+
+/// One element of a shape is the size of one axis.
+fn single_sizes(ed: &mut Editor, op: Op) -> Option<()> {
+    let readers: Vec<Op> = op.users().filter(|user| user.is(tensor::Extract)).collect();
+    for &reader in &readers {
+        tensor::Dim
+            .at(reader.loc())
+            .operands([op.operand(0), reader.operand(1)])
+            .replace(ed, reader);
+    }
+    (!readers.is_empty()).then_some(())
 }
 
 fn inline_if_passing(ed: &mut Editor, op: Op) -> Option<()> {

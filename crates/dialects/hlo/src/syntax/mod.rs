@@ -58,7 +58,7 @@ fn of_op(kind: OpKind) -> Option<OpSyntax> {
             hlo::ReducePrecision => others::REDUCE_PRECISION,
             hlo::Return | shape::AssumingYield => regions::RETURN,
             hlo::While => regions::WHILE,
-            chlo::TopK => others::TOP_K,
+            chlo::TopK | crate::mhlo::TopK => others::TOP_K,
             shape::Assuming => regions::ASSUMING,
             shape::AssumingAll => others::ASSUMING_ALL,
             shape::ConstShape | shape::ConstSize | shape::ConstWitness => others::SHAPE_CONSTANT,

@@ -174,12 +174,18 @@ pub const TOP_K: OpSyntax = OpSyntax {
     parse: |p, op| {
         let operands = p.expect(b'(').and_then(|()| leading_operands(p))?;
         op.set_attr(sym!("k"), key(p, "k").and_then(|()| p.integer())?.into());
+        if p.eat(b',') {
+            op.set_attr(sym!("largest"), key(p, "largest").and_then(|()| p.attr())?);
+        }
         p.expect(b')')?;
         parse_types(p, op, &operands, "arrow")
     },
     print: |p, op| {
         p.str("(").value(op.operand(0)).str(", k = ").int(op.int_attr(sym!("k")).unwrap_or(0));
-        print_types(p.str(")"), op, &[sym!("k")], "arrow");
+        if op.bool_attr(sym!("largest")) == Some(false) {
+            p.str(", largest = false");
+        }
+        print_types(p.str(")"), op, &[sym!("k"), sym!("largest")], "arrow");
     },
 };
 

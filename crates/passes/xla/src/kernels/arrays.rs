@@ -5,6 +5,7 @@ use tfmill_dialect_hlo::infer::other_axes;
 use tfmill_dialect_hlo::mhlo;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Op, Type, Value, sym};
+use tfmill_semantics::dims;
 
 use super::copy_of;
 use crate::builder::{Hlo, Table, axis_of, constant_int, element, one, sizes, with_item};
@@ -13,6 +14,12 @@ use crate::patterns::slices::slice_sizes;
 pub const TABLE: Table = &[
     (&[tf::Diag], diagonal_matrix),
     (&[tf::MirrorPad], mirror),
+    (&[tf::Pack], |h, op| {
+        let mut shape = op.operands().next()?.ty().static_shape()?.to_vec();
+        let axis = dims::axis(op.int_attr(sym!("axis"))?, shape.len() + 1).ok()?;
+        shape.insert(axis, 1);
+        one(h.concatenate(&op.operands().map(|x| h.reshape(x, &shape)).collect::<Vec<_>>(), axis))
+    }),
     (&[tf::ReverseSequence], reverse_sequences),
     (&[tf::Slice], slice),
     (&[tf::SparseToDense], densify),

@@ -6,7 +6,7 @@ use tfmill_dialect_hlo::{chlo, mhlo};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Op, Tensor, Type, Value, sym};
 
-use crate::builder::{Hlo, Table, element, one, sizes};
+use crate::builder::{Hlo, Table, element, one, real_part, sizes};
 use crate::chlo::special::{inverse_erf, scaled_bessel};
 
 pub const TABLE: Table = &[
@@ -18,14 +18,20 @@ pub const TABLE: Table = &[
         let unit = x.like(1.0);
         one(((unit - x) * (x + unit)).sqrt().atan2(x))
     }),
+    (&[tf::AddN], |h, op| one(op.operands().map(|x| h.term(x)).reduce(|sum, x| sum + x)?)),
     (&[tf::BesselI0e], |h, op| one(h.term(op.operand(0)).widened(|x| scaled_bessel(x, 0)))),
     (&[tf::BesselI1e], |h, op| one(h.term(op.operand(0)).widened(|x| scaled_bessel(x, 1)))),
     (&[tf::Bucketize], bucketize),
+    (&[tf::Cast], cast),
     (&[tf::Erfinv], |h, op| one(inverse_erf(h.term(op.operand(0))))),
     (&[tf::FakeParam], |h, op| one(h.splat(op.ty(), 0.0))),
     (&[tf::Inv, tf::Reciprocal], |h, op| {
         let x = h.term(op.operand(0));
         one(x.like(1.0) / x)
+    }),
+    (&[tf::InvGrad, tf::ReciprocalGrad], |h, op| {
+        let y = h.term(crate::chlo::function(h, chlo::Conj, &[op.operand(0)])?);
+        one(-h.term(op.operand(1)) * y * y)
     }),
     (&[tf::Ndtri], |h, op| {
         let p = h.term(op.operand(0));
@@ -39,10 +45,30 @@ pub const TABLE: Table = &[
         let zero = x.like(0.0);
         one((x.lt(6.0) & x.gt(zero)).pick(gradient, zero))
     }),
+    (&[tf::SoftplusGrad], |h, op| {
+        one(h.term(op.operand(0)) * h.term(op.operand(1)).map(mhlo::Logistic))
+    }),
     (&[tf::TruncateMod], |h, op| {
         one(h.term(op.operand(0)).zip(mhlo::Remainder, h.term(op.operand(1))))
     }),
 ];
+
+/// To truncate, the bits that the result has no room for are cleared first.
+fn cast(h: &Hlo, op: Op) -> Option<Vec<Value>> {
+    let (mut x, to) = (op.operand(0), op.ty().element());
+    if op.flag(sym!("Truncate"))
+        && let (Some(wide), Some(narrow)) =
+            (real_part(element(x)).float_kind(), real_part(to).float_kind())
+        && wide.precision() > narrow.precision()
+    {
+        let (ty, integer) =
+            (x.ty(), Type::int(element(x).bit_width().filter(|_| !element(x).is_complex())?));
+        let bits = h.term(h.typed(h.new_op(mhlo::BitcastConvert, &[x]), ty.with_element(integer)));
+        let kept = bits & h.term(h.int(integer, -1 << (wide.precision() - narrow.precision())));
+        x = h.typed(h.new_op(mhlo::BitcastConvert, &[kept.value]), ty);
+    }
+    one(h.convert(x, to))
+}
 
 /// Counts the boundaries that each element has reached.
 fn bucketize(h: &Hlo, op: Op) -> Option<Vec<Value>> {

@@ -10,6 +10,8 @@ use crate::patterns::{channel_axis, convolution, fourier, pooling};
 
 pub const TABLE: Table = &[
     (&[tf::BiasAdd], |h, op| one(biased(h, op, op.operand(0), op.operand(1))?)),
+    (&[tf::DepthwiseConv2dNativeBackpropFilter], convolution::filter_gradient),
+    (&[tf::DepthwiseConv2dNativeBackpropInput], convolution::input_gradient),
     (&[tf::FFT2D, tf::IFFT2D, tf::IRFFT2D, tf::RFFT2D], |h, op| fourier(h, op, 2)),
     (&[tf::FFT3D, tf::IFFT3D, tf::IRFFT3D, tf::RFFT3D], |h, op| fourier(h, op, 3)),
     (&[tf::MaxPoolGrad, tf::MaxPool3DGrad], |h, op| {

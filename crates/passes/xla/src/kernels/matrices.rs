@@ -3,7 +3,8 @@
 use tfmill_dialect_hlo::dimensions::DotDims;
 use tfmill_dialect_hlo::mhlo;
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Attr, Dict, Op, Type, Value, sym};
+use tfmill_ir::{Attr, Dict, NewOp, Op, Type, Value, sym};
+use tfmill_semantics::dims;
 
 use crate::builder::{Hlo, Table, axes, element, one, sizes};
 use crate::patterns::conjugated;
@@ -18,6 +19,29 @@ pub const TABLE: Table = &[
         let [row, column] =
             [first, first + 1].map(|axis| h.term(h.iota(sizes(x), axis, Type::i32())));
         one(row.ge(column).pick(factor, factor.like(0.0)))
+    }),
+    (&[tf::MatMul], |h, op| {
+        let [a, b] = [(0, sym!("transpose_a")), (1, sym!("transpose_b"))].map(|(index, flag)| {
+            if op.flag(flag) { h.transpose(op.operand(index), &[1, 0]) } else { op.operand(index) }
+        });
+        one(h.transpose(
+            h.infer(annotated(h, op, h.new_op(mhlo::Dot, &[a, b])), element(a)),
+            &[0, 1],
+        ))
+    }),
+    (&[tf::MatrixTriangularSolve], |h, op| {
+        let [a, b] = op.operand_array()?;
+        let (a_batch, b_batch) =
+            (sizes(a).split_last_chunk::<2>()?, sizes(b).split_last_chunk::<2>()?);
+        let batch = dims::broadcast_sizes(a_batch.0, b_batch.0).ok()?;
+        let [a, b] = [(a, a_batch.1), (b, b_batch.1)]
+            .map(|(x, matrix)| h.expand(x, &[&batch[..], matrix].concat()));
+        let transpose =
+            h.case("transpose", if op.flag(sym!("adjoint")) { "ADJOINT" } else { "NO_TRANSPOSE" });
+        let new = (h.new_op(mhlo::TriangularSolve, &[a, b]).attr(sym!("left_side"), true))
+            .attr(sym!("lower"), op.bool_attr(sym!("lower"))?)
+            .attr(sym!("unit_diagonal"), false);
+        one(h.typed(new.attr(sym!("transpose_a"), transpose), b.ty()))
     }),
 ];
 
@@ -69,11 +93,22 @@ fn product(h: &Hlo, op: Op) -> Option<Vec<Value>> {
         lhs_contracting: places(&left, &[inner]),
         rhs_contracting: places(&right, &[inner]),
     };
-    let roles = [sym!("grad_x"), sym!("grad_y")]
-        .map(|name| (name, Attr::string(op.flag(name).to_string())));
     let new =
-        (h.new_op(mhlo::DotGeneral, &[a, b]).attr(DotDims::attr_name(), dims.to_attr(h.family)))
-            .attr(sym!("precision_config"), h.default_precision())
-            .attr(sym!("mhlo.frontend_attributes"), Dict::new(roles).as_attr());
-    one(h.transpose(h.infer(new, element(a)), &order))
+        h.new_op(mhlo::DotGeneral, &[a, b]).attr(DotDims::attr_name(), dims.to_attr(h.family));
+    one(h.transpose(h.infer(annotated(h, op, new), element(a)), &order))
+}
+
+/// Adds the precision, and which operands are gradients.
+fn annotated(h: &Hlo, op: Op, product: NewOp) -> NewOp {
+    let flags = if op.is(tf::MatMul) {
+        [sym!("grad_a"), sym!("grad_b")]
+    } else {
+        [sym!("grad_x"), sym!("grad_y")]
+    };
+    let roles = [sym!("grad_x"), sym!("grad_y")].into_iter().zip(flags);
+    let roles =
+        Dict::new(roles.map(|(name, flag)| (name, Attr::string(op.flag(flag).to_string()))));
+    product
+        .attr(sym!("precision_config"), h.default_precision())
+        .attr(sym!("mhlo.frontend_attributes"), roles.as_attr())
 }

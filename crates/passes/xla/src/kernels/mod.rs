@@ -34,9 +34,15 @@ pub const TABLES: &[Table] = &[
 /// These keep their pattern even where kernels come first.
 #[rustfmt::skip]
 pub const NEVER_PREFERRED: &[OpKind] = &[
-    tf::Einsum, tf::FusedBatchNormGrad, tf::FusedBatchNormGradV2, tf::FusedBatchNormGradV3, tf::FusedBatchNormV2,
-    tf::FusedBatchNormV3, tf::InfeedDequeueTuple, tf::MatrixDiagPartV3, tf::OutfeedEnqueueTuple, tf::XlaReduceWindow,
-    tf::XlaScatter, tf::XlaSelectAndScatter, tf::XlaSharding, tf::XlaSort, tf::XlaVariadicReduceV2, tf::XlaVariadicSort,
+    tf::Abs, tf::Atan, tf::Ceil, tf::Cos, tf::CrossReplicaSum, tf::DiagPart, tf::Einsum, tf::Exp,
+    tf::Expm1, tf::Floor, tf::FusedBatchNormGrad, tf::FusedBatchNormGradV2,
+    tf::FusedBatchNormGradV3, tf::FusedBatchNormV2, tf::FusedBatchNormV3, tf::IFFT, tf::Imag,
+    tf::InfeedDequeueTuple, tf::IsFinite, tf::IsInf, tf::Lgamma, tf::Log1p, tf::MatrixDiagPartV3,
+    tf::Mod, tf::OutfeedEnqueueTuple, tf::RandomShuffle, tf::Real, tf::Relu, tf::Relu6,
+    tf::ReluGrad, tf::Rsqrt, tf::Select, tf::Sigmoid, tf::Sign, tf::Sqrt, tf::Tan, tf::Tanh,
+    tf::XlaConv, tf::XlaConvV2, tf::XlaDot, tf::XlaDotV2, tf::XlaEinsum, tf::XlaReduceScatter,
+    tf::XlaReduceWindow, tf::XlaRngBitGenerator, tf::XlaScatter, tf::XlaSelectAndScatter,
+    tf::XlaSharding, tf::XlaSort, tf::XlaVariadicReduceV2, tf::XlaVariadicSort,
 ];
 
 /// The operands that decide a shape.

@@ -25,9 +25,7 @@ pub const TABLE: Table = &[
     }),
     (&[tf::LeakyRelu, tf::LeakyReluGrad], leaky),
     (&[tf::Relu], |h, op| {
-        let (x, zero) = (op.operand(0), h.scalar(op.ty().element(), 0.0));
-        let [a, b] = if h.is_kernel() { [x, zero] } else { [zero, x] };
-        one(h.binary_along(chlo::BroadcastMaximum, a, b))
+        one(h.binary_along(chlo::BroadcastMaximum, h.scalar(op.ty().element(), 0.0), op.operand(0)))
     }),
     (&[tf::Relu6], |h, op| {
         let [low, high] = [0.0, 6.0].map(|bound| h.scalar(op.ty().element(), bound));

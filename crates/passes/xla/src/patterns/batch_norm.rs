@@ -2,7 +2,7 @@
 
 use tfmill_dialect_hlo::{chlo, mhlo};
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Attr, NewOp, Op, Type, Value, sym};
+use tfmill_ir::{Attr, NewOp, Op, Tensor, Type, Value, sym};
 
 use super::activations::along_channels;
 use super::channel_axis;
@@ -20,8 +20,18 @@ fn configured(new: NewOp, op: Op, axis: usize) -> NewOp {
 
 /// Fills a result that only carries scratch space between TensorFlow's own kernels.
 fn scratch(h: &Hlo, ty: Type) -> Option<Value> {
-    let zeros = Attr::splat(ty.with_shape(ty.static_shape().unwrap_or(&[0])), 0.0)?;
-    Some(h.retyped(h.constant(zeros), ty))
+    if ty.element_count().is_some_and(|count| count > 0) {
+        Some(h.splat(ty, 0.0))
+    } else {
+        nothing(h, ty.element())
+    }
+}
+
+fn nothing(h: &Hlo, element: Type) -> Option<Value> {
+    Some(h.constant(Attr::dense(
+        Type::tensor(&[0], element),
+        Tensor::empty_splat(element.storage()?),
+    )))
 }
 
 fn normalize(h: &Hlo, op: Op) -> Option<Vec<Value>> {
@@ -46,7 +56,7 @@ fn normalize(h: &Hlo, op: Op) -> Option<Vec<Value>> {
         vec![y, old_mean, old_variance, old_mean, old_variance]
     };
     if let Some(reserved) = op.results().get(5) {
-        results.push(scratch(h, reserved.ty())?);
+        results.push(h.retyped(scratch(h, reserved.ty())?, reserved.ty()));
     }
     // A statistic that nothing reads may be declared with any shape.
     Some(
@@ -73,6 +83,7 @@ fn gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     let [upstream, x, scale, mean, variance] = [0, 1, 2, 3, 4].map(|index| op.operand(index));
     let (rank, wide) = (x.ty().rank()?, element(scale));
     let axis = channel_axis(op, rank)?;
+    let per_channel = Type::tensor(&[sizes(x)[axis]], wide);
     let [upstream, input] = [upstream, x].map(|value| h.convert(value, wide));
     let mut results = if op.bool_attr(sym!("is_training"))? {
         let new = configured(
@@ -80,14 +91,13 @@ fn gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
             op,
             axis,
         );
-        let per_channel = Type::tensor(&[sizes(x)[axis]], wide);
         h.create(new.results([input.ty(), per_channel, per_channel])).results().to_vec()
     } else {
         let total = |value: Value| {
             let others = [axes(0..axis), axes(axis + 1..rank)].concat();
             let others =
                 h.tf_constant(Attr::dense_ints(Type::i64(), &[others.len() as i64], &others));
-            h.term(h.tf(h.new_op(tf::Sum, &[value, others]), wide))
+            h.term(h.typed(h.new_op(tf::Sum, &[value, others]), per_channel))
         };
         let spread = |vector: Value| h.term(along_channels(h, vector, input, axis));
         let epsilon = h.scalar(wide, op.float_attr(sym!("epsilon"))?);
@@ -102,7 +112,7 @@ fn gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     if reserved.clone().all(Value::is_unused) {
         results.extend(reserved);
     } else {
-        let empty = h.constant(Attr::splat(Type::tensor(&[0], wide), 0.0)?);
+        let empty = nothing(h, wide)?;
         results.extend([empty, empty]);
     }
     Some(results)

@@ -88,11 +88,19 @@ pub fn same_margins(length: i64, size: i64, stride: i64, dilation: i64) -> Optio
     Window { size, stride, dilation, padding: Padding::Same }.margins(length).ok().map(Into::into)
 }
 
-pub fn forward(h: &Hlo, op: Op, x: Value, mut filter: Value) -> Option<NewOp> {
-    if op.is(tf::DepthwiseConv2dNative) {
-        let &[height, width, depth, multiplier] = filter.ty().static_shape()? else { return None };
-        filter = h.reshape(filter, &[height, width, 1, depth * multiplier]);
-    }
+/// The shape of a depthwise filter as that of a convolution with a group for each channel.
+fn grouped(op: Op, filter: &[i64]) -> Option<[i64; 4]> {
+    let &[height, width, depth, multiplier] = filter else { return None };
+    let outputs = tfmill_semantics::dims::multiply(depth, multiplier).ok()?;
+    op.name().starts_with("tf.Depthwise").then_some([height, width, 1, outputs])
+}
+
+fn grouped_filter(h: &Hlo, op: Op, filter: Value) -> Value {
+    grouped(op, sizes(filter)).map_or(filter, |shape| h.reshape(filter, &shape))
+}
+
+pub fn forward(h: &Hlo, op: Op, x: Value, filter: Value) -> Option<NewOp> {
+    let filter = grouped_filter(h, op, filter);
     Some(described(h, op, x.ty().shape()?, filter.ty().shape()?)?.of(h, x, filter))
 }
 
@@ -100,8 +108,9 @@ fn reach(count: i64, gap: i64) -> i64 {
     (count - 1) * gap + 1
 }
 
-fn input_gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
-    let [shape, mut filter, gradient] = op.operand_array()?;
+pub fn input_gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
+    let [shape, filter, gradient] = op.operand_array()?;
+    let mut filter = grouped_filter(h, op, filter);
     let input = shape.constant_ints().or(op.ty().shape().map(<[i64]>::to_vec))?;
     let (kernel, output) = (filter.ty().static_shape()?, gradient.ty().shape()?);
     let mut conv = described(h, op, &input, kernel).filter(|_| output.len() == input.len())?;
@@ -127,9 +136,10 @@ fn input_gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     one(h.last(conv.of(h, gradient, h.reverse(filter, &axes(0..count))), op))
 }
 
-fn filter_gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
+pub fn filter_gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     let [x, shape, gradient] = op.operand_array()?;
-    let (input, kernel) = (x.ty().static_shape()?, shape.constant_ints()?);
+    let (input, written) = (x.ty().static_shape()?, shape.constant_ints()?);
+    let kernel = grouped(op, &written).map_or(written.clone(), Vec::from);
     let mut conv = described(h, op, input, &kernel)?;
     (gradient.ty().static_shape()?.len() == input.len()).then_some(())?;
     for (index, &axis) in conv.axes.input_spatial.iter().enumerate() {
@@ -146,5 +156,6 @@ fn filter_gradient(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     conv.input_dilation = Some(vec![1; conv.strides.len()]);
     std::mem::swap(&mut conv.strides, &mut conv.filter_dilation);
     std::mem::swap(&mut conv.feature_groups, &mut conv.batch_groups);
-    one(h.last(conv.of(h, x, gradient), op))
+    let result = h.infer(conv.of(h, x, gradient), op.ty().element());
+    one(if kernel == written { result } else { h.reshape(result, &written) })
 }

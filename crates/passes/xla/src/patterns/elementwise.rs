@@ -153,13 +153,7 @@ fn select_rows(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     let [condition, a, b] = op.operand_array()?;
     let (own_rank, rank) = (condition.ty().rank()?, b.ty().rank().and(a.ty().rank())?);
     let is_by_row = own_rank == 1 && rank > 1;
-    if h.is_kernel() {
-        return one(h.select(
-            if is_by_row { h.spread(condition, &[0], sizes(a)) } else { condition },
-            a,
-            b,
-        ));
-    }
+
     let [own_shape, shape, other_shape] = [condition, a, b].map(|x| h.shape_of(x));
     let mut witness = h.witness(shape::CstrEq, &[shape, other_shape]);
     if own_rank > 0 {

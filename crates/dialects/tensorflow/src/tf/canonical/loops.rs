@@ -8,11 +8,12 @@ use crate::tf;
 pub(super) static RULES: &[Rule] =
     &[rule(tf::WhileRegion, explicit_casts), rule(tf::WhileRegion, drop_invariants)];
 
-/// Casts each operand to the type that the body takes, so that it can stand in for the argument.
+/// Casts each operand to the type that both regions take, so that it can stand in for the argument.
 fn explicit_casts(ed: &mut Editor, op: Op) -> Option<()> {
     let mut outcome = None;
     for (index, ty) in op.region(1).arguments().types().enumerate() {
-        if op.operand(index).ty() != ty {
+        let is_agreed = op.region(0).arguments().get(index).map(Value::ty) == Some(ty);
+        if is_agreed && op.operand(index).ty() != ty {
             let cast = tf::cast(ed, op.loc(), op.operand(index), ty);
             ed.set_operand(op, index, cast);
             outcome = Some(());
