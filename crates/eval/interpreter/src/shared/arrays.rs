@@ -1,22 +1,11 @@
 //! Ops that rearrange elements, and that no one primitive covers.
 
 use tfmill_ir::{Attr, DType, Op, Tensor, sym};
-use tfmill_semantics::{CompareOp, Dims, Prim, Reducer, SliceMasks, dims};
+use tfmill_semantics::{CompareOp, Dims, Prim, Reducer, dims};
 
 use crate::Result;
 use crate::fault::check;
 use crate::math::{Math, apply, count, filled};
-
-pub fn slice_masks(op: Op) -> SliceMasks {
-    let mask = |name| op.int_attr(name).unwrap_or(0);
-    SliceMasks {
-        begin: mask(sym!("begin_mask")),
-        end: mask(sym!("end_mask")),
-        ellipsis: mask(sym!("ellipsis_mask")),
-        new_axis: mask(sym!("new_axis_mask")),
-        shrink: mask(sym!("shrink_axis_mask")),
-    }
-}
 
 /// A vector condition picks whole rows.
 pub fn select_rows(condition: &Tensor, x: &Tensor, y: &Tensor) -> Result<Tensor> {

@@ -109,7 +109,7 @@ fn roll(x: &Tensor, shifts: &[i64], axes: &[i64]) -> Result<Tensor> {
 pub fn assign_slice(op: Op, x: &Tensor, rest: &[Tensor]) -> Result<Tensor> {
     let [begin, end, strides, new] = rest else { return Err("wrong operands".into()) };
     let positions = Tensor::from_vec(x.shape(), (0..count(x.len() as i64)? as i64).collect());
-    let masks = arrays::slice_masks(op);
+    let masks = tf::meaning::slice_masks(op);
     let targets = apply(Prim::StridedSlice(masks), [&positions, begin, end, strides])?;
     let indices = targets.reshape(&dims::join(&[targets.shape(), &[1]]))?;
     let operands = [&x.reshape(&[-1])?, &indices, &new.broadcast(targets.shape())?];

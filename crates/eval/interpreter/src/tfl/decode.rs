@@ -1,12 +1,12 @@
 //! The ops that are one primitive.
 
+use tfmill_dialect_tensorflow::tf::meaning::slice_masks;
 use tfmill_dialect_tflite::{self as tfl, attrs};
 use tfmill_ir::{Op, OpKind, Tensor, sym};
 use tfmill_semantics::{BinaryOp, CompareOp, PadMode, Prim, Reducer, UnaryOp, dims};
 
 use super::layers;
 use crate::math::Math;
-use crate::shared::arrays::slice_masks;
 use crate::{Fault, Result, storage_of};
 
 /// The primitive, and its operands.

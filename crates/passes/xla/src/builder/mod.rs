@@ -71,6 +71,11 @@ pub fn axis_of(x: Value, axis: i64) -> Option<usize> {
     tfmill_semantics::dims::axis(axis, x.ty().rank()?).ok()
 }
 
+/// The axes of `x` that a constant names.
+pub fn named_axes(x: Value, list: Value) -> Option<Vec<i64>> {
+    list.constant_ints()?.into_iter().map(|axis| Some(axis_of(x, axis)? as i64)).collect()
+}
+
 pub fn axes(range: std::ops::Range<usize>) -> Vec<i64> {
     range.map(|axis| axis as i64).collect()
 }

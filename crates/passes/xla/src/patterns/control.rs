@@ -10,7 +10,14 @@ use crate::builder::{Hlo, Table, is_number, one};
 pub const TABLE: Table = &[
     (&[tf::Assert], |_, _| Some(Vec::new())),
     (
-        &[tf::CheckNumerics, tf::Identity, tf::IdentityN, tf::PreventGradient, tf::StopGradient],
+        &[
+            tf::CheckNumerics,
+            tf::Identity,
+            tf::IdentityN,
+            tf::PlaceholderWithDefault,
+            tf::PreventGradient,
+            tf::StopGradient,
+        ],
         |_, op| Some(op.operands().to_vec()),
     ),
     (&[tf::Const], |h, op| {

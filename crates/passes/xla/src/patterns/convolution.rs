@@ -53,7 +53,9 @@ fn described(h: &Hlo, op: Op, input: &[i64], filter: &[i64]) -> Option<Convoluti
     let spatial: Vec<i64> =
         axes(1..rank).into_iter().filter(|&axis| axis != channels as i64).collect();
     let along = |name| {
-        let all = op.ints_attr(name).filter(|all| all.len() == rank)?;
+        let all = op
+            .ints_attr(name)
+            .filter(|all| all.len() == rank && all[0] == 1 && all[channels] == 1)?;
         Some(spatial.iter().map(|&axis| all[axis as usize]).collect::<Vec<_>>())
     };
     let (strides, dilations) = (along(sym!("strides"))?, along(sym!("dilations"))?);

@@ -5,7 +5,9 @@ use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Op, Type, Value, sym};
 use tfmill_semantics::dims;
 
-use crate::builder::{Hlo, Table, axis_of, constant_int, element, one, sizes, with_item};
+use crate::builder::{
+    Hlo, Table, axis_of, constant_int, element, named_axes, one, sizes, with_item,
+};
 
 pub const TABLE: Table = &[
     (&[tf::BroadcastTo], |h, op| {
@@ -26,18 +28,12 @@ pub const TABLE: Table = &[
     (&[tf::ExpandDims, tf::Reshape, tf::Squeeze], reshape),
     (&[tf::PadV2], pad),
     (&[tf::ReverseV2], |h, op| {
-        let (x, named) = (op.operand(0), op.operand(1).constant_ints()?);
-        let axes: Vec<i64> =
-            named.into_iter().map(|axis| Some(axis_of(x, axis)? as i64)).collect::<Option<_>>()?;
-        one(h.reverse(x, &axes))
+        one(h.reverse(op.operand(0), &named_axes(op.operand(0), op.operand(1))?))
     }),
     (&[tf::Roll], roll),
     (&[tf::Tile], tile),
     (&[tf::Transpose], |h, op| {
-        let (x, named) = (op.operand(0), op.operand(1).constant_ints()?);
-        let order: Vec<i64> =
-            named.into_iter().map(|axis| Some(axis_of(x, axis)? as i64)).collect::<Option<_>>()?;
-        one(h.transpose(x, &order))
+        one(h.transpose(op.operand(0), &named_axes(op.operand(0), op.operand(1))?))
     }),
 ];
 

@@ -6,7 +6,9 @@ use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Op, Type, Value, sym};
 
 use super::accumulator;
-use crate::builder::{Hlo, Table, axis_of, constant_int, element, identity_of, one, sizes};
+use crate::builder::{
+    Hlo, Table, axis_of, constant_int, element, identity_of, named_axes, one, sizes,
+};
 
 pub const TABLE: Table = &[
     (&[tf::All, tf::Any, tf::Max, tf::Mean, tf::Min, tf::Prod, tf::Sum], reduce),
@@ -27,9 +29,7 @@ pub const TABLE: Table = &[
 
 fn reduce(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     let (x, own) = (op.operand(0), op.ty().element());
-    let named = op.operand(1).constant_ints()?.into_iter();
-    let mut axes: Vec<i64> =
-        named.map(|axis| Some(axis_of(x, axis)? as i64)).collect::<Option<_>>()?;
+    let mut axes = named_axes(x, op.operand(1))?;
     axes.sort_unstable();
     axes.dedup();
     let (kind, wide) = match op.kind() {

@@ -3,6 +3,7 @@
 use tfmill_dialect_hlo::chlo;
 use tfmill_dialect_hlo::mhlo;
 use tfmill_dialect_tensorflow::tf;
+use tfmill_dialect_tensorflow::tf::meaning::slice_masks;
 use tfmill_ir::{Op, Value, sym};
 use tfmill_semantics::{SliceMasks, SlicePlan};
 
@@ -79,20 +80,9 @@ fn split(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     Some(lengths.into_iter().map(piece).collect())
 }
 
-fn masks(op: Op) -> SliceMasks {
-    let mask = |name| op.int_attr(name).unwrap_or(0);
-    SliceMasks {
-        begin: mask(sym!("begin_mask")),
-        end: mask(sym!("end_mask")),
-        ellipsis: mask(sym!("ellipsis_mask")),
-        new_axis: mask(sym!("new_axis_mask")),
-        shrink: mask(sym!("shrink_axis_mask")),
-    }
-}
-
 fn plan(op: Op, input: &[i64]) -> Option<SlicePlan> {
     let [begin, end, strides] = [1, 2, 3].map(|index| op.operand(index).constant_ints());
-    SlicePlan::new(input, Some(&begin?), Some(&end?), &strides?, masks(op)).ok()
+    SlicePlan::new(input, Some(&begin?), Some(&end?), &strides?, slice_masks(op)).ok()
 }
 
 fn backward_axes(plan: &SlicePlan) -> Vec<i64> {
@@ -107,7 +97,7 @@ fn strided(h: &Hlo, op: Op) -> Option<Vec<Value>> {
         x = h.reverse(x, &backward);
     }
     let ends = op.operand(2).constant_ints()?;
-    let are_ends_plain = masks(op) == SliceMasks::default();
+    let are_ends_plain = slice_masks(op) == SliceMasks::default();
     let (mut start, mut limit, mut strides) = (Vec::new(), Vec::new(), Vec::new());
     for (axis, (range, &length)) in plan.axes.iter().zip(sizes(x)).enumerate() {
         let step = range.step.saturating_abs();
@@ -131,7 +121,7 @@ fn strided_at_run_time(h: &Hlo, op: Op) -> Option<Vec<Value>> {
     let [x, begin, _, strides] = op.operand_array()?;
     let (input, output, strides) =
         (x.ty().static_shape()?, op.ty().static_shape()?, strides.constant_ints()?);
-    let (masks, index) = (masks(op), element(begin));
+    let (masks, index) = (slice_masks(op), element(begin));
     let is_plain =
         masks.ellipsis == 0 && masks.new_axis == 0 && strides.len() <= input.len().min(32);
     (is_plain && strides.iter().all(|&step| step == 1)).then_some(())?;

@@ -13,10 +13,11 @@ mod quantizing;
 mod reducing;
 mod saving;
 mod stablehlo;
-mod tools;
-mod verifying;
 mod tflite;
+mod to_hlo;
+mod tools;
 mod translating;
+mod verifying;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -58,6 +59,7 @@ pub fn tests() -> Vec<Trial> {
         verifying::tests(),
         quantizing::tests(),
         explaining::tests(),
+        to_hlo::tests(),
         tools::tests(),
         #[cfg(unix)]
         reducing::tests(),

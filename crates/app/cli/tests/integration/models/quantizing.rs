@@ -18,11 +18,26 @@ fn integers_need_samples() {
 
 fn integer_models_stay_close() {
     let scratch = Scratch::new("quantize_integers");
-    let (file, data) = (scratch.path("model.tflite"), scratch.arrays("data.npz", "image", &[8, 1, 8, 8, 3]));
+    let (file, data) =
+        (scratch.path("model.tflite"), scratch.arrays("data.npz", "image", &[8, 1, 8, 8, 3]));
     for (scheme, ends) in [("int8", "int8"), ("int8", "uint8"), ("int16", "int16")] {
-        let flags = ["--quantize", scheme, "--io-type", ends, "--integer-only", "--verify", "--tolerance", "0.02"];
-        let said = remarks(&[&["convert", EXAMPLE, "-o", &file, "--calibration", &data], &flags[..]].concat());
-        assert_contains(&said, &["every op computes in integers", "on the first sample", "verified"]);
+        let flags = [
+            "--quantize",
+            scheme,
+            "--io-type",
+            ends,
+            "--integer-only",
+            "--verify",
+            "--tolerance",
+            "0.02",
+        ];
+        let said = remarks(
+            &[&["convert", EXAMPLE, "-o", &file, "--calibration", &data], &flags[..]].concat(),
+        );
+        assert_contains(
+            &said,
+            &["every op computes in integers", "on the first sample", "verified"],
+        );
         assert_eq!(json(&["inspect", &file])["signatures"][0]["inputs"][0]["dtype"], ends);
         assert!(!output(&["opt", &file]).contains("xf32>"));
     }
@@ -30,8 +45,20 @@ fn integer_models_stay_close() {
 
 fn a_kept_layer_stays_in_float() {
     let scratch = Scratch::new("quantize_kept");
-    let (file, data) = (scratch.path("model.tflite"), scratch.arrays("data.npz", "image", &[8, 1, 8, 8, 3]));
-    let flags = ["convert", EXAMPLE, "-o", &file, "--quantize", "int8", "--calibration", &data, "--keep-float", "conv"];
+    let (file, data) =
+        (scratch.path("model.tflite"), scratch.arrays("data.npz", "image", &[8, 1, 8, 8, 3]));
+    let flags = [
+        "convert",
+        EXAMPLE,
+        "-o",
+        &file,
+        "--quantize",
+        "int8",
+        "--calibration",
+        &data,
+        "--keep-float",
+        "conv",
+    ];
     assert_contains(&remarks(&flags), &["1 tfl.conv_2d", "--keep-float names it"]);
     assert_contains(&failure(1, &[&flags[..], &["--integer-only"]].concat()), &["tfl.conv_2d"]);
 }
@@ -52,7 +79,9 @@ fn weights_shrink_and_small_rows_keep_their_digits() {
         ),
     );
     let (file, ids) = (scratch.path("model.tflite"), scratch.path("ids.npz"));
-    Arrays::from_iter([("input_0".to_owned(), Array::new(&[2], vec![5, 9]).unwrap())]).save(&ids).unwrap();
+    Arrays::from_iter([("input_0".to_owned(), Array::new(&[2], vec![5, 9]).unwrap())])
+        .save(&ids)
+        .unwrap();
     for (scheme, most_bytes) in [("float16", 18_000), ("dynamic", 10_500)] {
         output(&["convert", &model, "-o", &file, "--quantize", scheme]);
         assert!(fs::metadata(&file).unwrap().len() < most_bytes, "{scheme}");

@@ -17,11 +17,23 @@ fn each_format_shrinks_to_the_op_at_fault() {
     for file in [&lite, &graph] {
         output(&["convert", EXAMPLE, "-o", file]);
     }
-    for (model, name) in [(EXAMPLE, "small"), (&lite, "small.tflite"), (&graph, "small.pb"), (EXAMPLE, "small.mlir")] {
-        let said = remarks(&["reduce", model, "--test", &rejecting(" \\(tfl.\\)*max_*pool"), "-o", &scratch.path(name)]);
+    for (model, name) in
+        [(EXAMPLE, "small"), (&lite, "small.tflite"), (&graph, "small.pb"), (EXAMPLE, "small.mlir")]
+    {
+        let said = remarks(&[
+            "reduce",
+            model,
+            "--test",
+            &rejecting(" \\(tfl.\\)*max_*pool"),
+            "-o",
+            &scratch.path(name),
+        ]);
         assert_contains(&said, &[": 1 of "]);
         let left = output(&["inspect", &scratch.path(name)]).to_lowercase();
-        assert!(left.contains("pool") && !left.contains("conv") && !left.contains("softmax"), "{left}");
+        assert!(
+            left.contains("pool") && !left.contains("conv") && !left.contains("softmax"),
+            "{left}"
+        );
     }
 }
 
@@ -37,13 +49,31 @@ fn constants_become_small() {
         }"#,
     );
     let result = scratch.path("small.mlir");
-    output(&["reduce", &model, "--test", &rejecting("MatMul"), "--message", "MatMul", "-o", &result]);
-    assert_contains(&fs::read_to_string(result).unwrap(), &["dense<5.000000e-01> : tensor<2x2xf32>"]);
+    output(&[
+        "reduce",
+        &model,
+        "--test",
+        &rejecting("MatMul"),
+        "--message",
+        "MatMul",
+        "-o",
+        &result,
+    ]);
+    assert_contains(
+        &fs::read_to_string(result).unwrap(),
+        &["dense<5.000000e-01> : tensor<2x2xf32>"],
+    );
 }
 
 fn a_test_must_fail_at_first() {
     let result = Scratch::new("reduce_passing").path("small.mlir");
-    assert_contains(&failure(1, &["reduce", LAYERS, "--test", "true", "-o", &result]), &["the test passes"]);
-    assert_contains(&failure(1, &["reduce", LAYERS, "--test", "./missing", "-o", &result]), &["cannot run"]);
+    assert_contains(
+        &failure(1, &["reduce", LAYERS, "--test", "true", "-o", &result]),
+        &["the test passes"],
+    );
+    assert_contains(
+        &failure(1, &["reduce", LAYERS, "--test", "./missing", "-o", &result]),
+        &["cannot run"],
+    );
     assert!(!Path::new(&result).exists());
 }

@@ -13,11 +13,15 @@ trials![
 fn text_and_artifacts_compute_what_the_source_does() {
     let scratch = Scratch::new("stablehlo_out");
     for name in ["model.mlir", "model.mlirbc"] {
-        let flags = ["convert", EXAMPLE, "--to", "stablehlo", "-o", &scratch.path(name), "--verify"];
+        let flags =
+            ["convert", EXAMPLE, "--to", "stablehlo", "-o", &scratch.path(name), "--verify"];
         assert_contains(&remarks(&flags), &["verified on 2 calls"]);
     }
     let text = fs::read_to_string(scratch.path("model.mlir")).unwrap();
-    assert_contains(&text, &["jax.uses_shape_polymorphism = true", "@main", "stablehlo.convolution"]);
+    assert_contains(
+        &text,
+        &["jax.uses_shape_polymorphism = true", "@main", "stablehlo.convolution"],
+    );
     assert!(!text.contains("\"tf."));
 }
 
@@ -26,7 +30,10 @@ fn an_artifact_converts_to_tflite() {
     let (artifact, file) = (scratch.path("model.mlirbc"), scratch.path("model.tflite"));
     output(&["convert", EXAMPLE, "--input", "image=2x8x8x3", "-o", &artifact]);
     output(&["convert", &artifact, "-o", &file]);
-    assert_contains(&output(&["inspect", &file]), &["conv_2d", "max_pool_2d", "fully_connected", "softmax"]);
+    assert_contains(
+        &output(&["inspect", &file]),
+        &["conv_2d", "max_pool_2d", "fully_connected", "softmax"],
+    );
     output(&["verify", &artifact, &file]);
 }
 

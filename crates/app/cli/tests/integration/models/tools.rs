@@ -2,7 +2,12 @@
 
 use super::*;
 
-trials![every_command_has_an_example, links_take_their_tools_flags, completions_know_flags_and_passes, tflite_convert_takes_tensorflows_flags];
+trials![
+    every_command_has_an_example,
+    links_take_their_tools_flags,
+    completions_know_flags_and_passes,
+    tflite_convert_takes_tensorflows_flags
+];
 
 fn every_command_has_an_example() {
     let overview = output(&["--help"]);
@@ -23,7 +28,10 @@ fn links_take_their_tools_flags() {
 }
 
 fn completions_know_flags_and_passes() {
-    assert_contains(&output(&["completions", "bash"]), &["--keep-float", "-tf-shape-inference", "--against"]);
+    assert_contains(
+        &output(&["completions", "bash"]),
+        &["--keep-float", "-tf-shape-inference", "--against"],
+    );
     assert_contains(&output(&["completions", "fish"]), &["from convert' -l quantize"]);
     failure(2, &["completions", "csh"]);
 }
@@ -32,9 +40,13 @@ fn tflite_convert_takes_tensorflows_flags() {
     let scratch = Scratch::new("tflite_convert");
     let (graph, file) = (scratch.path("frozen.pb"), scratch.path("model.tflite"));
     output(&["convert", EXAMPLE, "-o", &graph]);
-    let convert = |flags: &str| scratch.run_as("tflite_convert", flags, &format!("--output_file={file}"));
+    let convert =
+        |flags: &str| scratch.run_as("tflite_convert", flags, &format!("--output_file={file}"));
     let ends = "--input_arrays=image --input_shapes=2,8,8,3 --output_arrays probabilities";
-    assert_eq!(convert(&format!("--enable_v1_converter --graph_def_file={graph} {ends}")).0, Some(0));
+    assert_eq!(
+        convert(&format!("--enable_v1_converter --graph_def_file={graph} {ends}")).0,
+        Some(0)
+    );
     assert_contains(&output(&["inspect", &file]), &["float32[2, 8, 8, 3]"]);
     let (code, message) = convert(&format!("--saved_model_dir={EXAMPLE} --mean_values=128"));
     assert_eq!(code, Some(2));

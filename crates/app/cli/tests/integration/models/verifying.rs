@@ -23,21 +23,43 @@ fn a_loop_and_a_branch_run() {
     let arrays = [("x", Array::new(&[2], vec![1f32, 2.0])), ("steps", Array::new(&[], vec![3]))];
     Arrays::from_iter(arrays.map(|(name, x)| (name.to_owned(), x.unwrap()))).save(&inputs).unwrap();
     output(&["run", "tests/models/control_flow", "--inputs", &inputs, "-o", &outputs]);
-    let found = Arrays::load(&outputs).unwrap().into_iter().map(|(name, x)| (name, x.to_vec::<f32>().unwrap()));
-    assert_eq!(Vec::from_iter(found), [("x_sum".into(), vec![9.0, 17.0]), ("y".into(), vec![-8.0, -16.0])]);
+    let found = Arrays::load(&outputs)
+        .unwrap()
+        .into_iter()
+        .map(|(name, x)| (name, x.to_vec::<f32>().unwrap()));
+    assert_eq!(
+        Vec::from_iter(found),
+        [("x_sum".into(), vec![9.0, 17.0]), ("y".into(), vec![-8.0, -16.0])]
+    );
 }
 
 fn wrong_arrays_are_explained() {
     let scratch = Scratch::new("run_wrong_arrays");
-    let run = |inputs: String| failure(1, &["run", EXAMPLE, "--inputs", &inputs, "-o", &scratch.path("out.npz")]);
-    assert_contains(&run(scratch.arrays("a.npz", "picture", &[1, 8, 8, 3])), &["no input `picture`", "`image`"]);
-    assert_contains(&run(scratch.arrays("b.npz", "image", &[8, 8, 3])), &["b.npz", "float32[?, 8, 8, 3]"]);
+    let run = |inputs: String| {
+        failure(1, &["run", EXAMPLE, "--inputs", &inputs, "-o", &scratch.path("out.npz")])
+    };
+    assert_contains(
+        &run(scratch.arrays("a.npz", "picture", &[1, 8, 8, 3])),
+        &["no input `picture`", "`image`"],
+    );
+    assert_contains(
+        &run(scratch.arrays("b.npz", "image", &[8, 8, 3])),
+        &["b.npz", "float32[?, 8, 8, 3]"],
+    );
 }
 
 fn right_conversions_are_verified() {
     let scratch = Scratch::new("verify_right");
-    for (model, name) in [(EXAMPLE, "a.tflite"), (EXAMPLE, "b.pb"), ("tests/models/control_flow", "c.tflite"), (LAYERS, "d.tflite")] {
-        assert_contains(&remarks(&["convert", model, "-o", &scratch.path(name), "--verify"]), &["verified on"]);
+    for (model, name) in [
+        (EXAMPLE, "a.tflite"),
+        (EXAMPLE, "b.pb"),
+        ("tests/models/control_flow", "c.tflite"),
+        (LAYERS, "d.tflite"),
+    ] {
+        assert_contains(
+            &remarks(&["convert", model, "-o", &scratch.path(name), "--verify"]),
+            &["verified on"],
+        );
     }
 }
 

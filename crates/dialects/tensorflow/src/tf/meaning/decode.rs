@@ -194,13 +194,7 @@ fn layout(op: Op) -> Option<Prim> {
         tf::Split => Prim::Split { count },
         tf::SplitV => Prim::SplitSizes { count },
         tf::Squeeze => Prim::Squeeze(op.ints_attr(sym!("squeeze_dims")).unwrap_or_default().into()),
-        tf::StridedSlice => Prim::StridedSlice(SliceMasks {
-            begin: int(sym!("begin_mask")),
-            end: int(sym!("end_mask")),
-            ellipsis: int(sym!("ellipsis_mask")),
-            new_axis: int(sym!("new_axis_mask")),
-            shrink: int(sym!("shrink_axis_mask")),
-        }),
+        tf::StridedSlice => Prim::StridedSlice(slice_masks(op)),
         tf::TensorScatterAdd => Prim::Scatter { adds: true },
         tf::TensorScatterUpdate => Prim::Scatter { adds: false },
         tf::Tile => Prim::Tile,
@@ -209,4 +203,16 @@ fn layout(op: Op) -> Option<Prim> {
         tf::Where => Prim::NonZero,
         _ => return None,
     })
+}
+
+/// The masks of a strided slice, or of its gradient.
+pub fn slice_masks(op: Op) -> SliceMasks {
+    let mask = |name| op.int_attr(name).unwrap_or(0);
+    SliceMasks {
+        begin: mask(sym!("begin_mask")),
+        end: mask(sym!("end_mask")),
+        ellipsis: mask(sym!("ellipsis_mask")),
+        new_axis: mask(sym!("new_axis_mask")),
+        shrink: mask(sym!("shrink_axis_mask")),
+    }
 }

@@ -3,7 +3,7 @@
 mod decode;
 mod fold;
 
-pub use decode::decode;
+pub use decode::{decode, slice_masks};
 pub(super) use fold::fold_constants;
 pub use fold::{evaluate, frugal_folding_attr, may_fold};
 use tfmill_ir::{Op, Value};
