@@ -124,7 +124,7 @@ def verify(
     max_iterations: int | None = None,
     **part: Unpack[Part],
 ) -> dict[str, Any]:
-    """Runs both models, and gives what `tfmill verify --json` does. Raises `Mismatch` if they differ."""
+    """Runs both models, and gives what `--json` does. Raises `Mismatch` if they differ."""
     check = _check(inputs, tolerance, layers, max_iterations)
     with opened(source) as first, opened(converted) as second:
         text, verdict = _native.verify(first, second, _selection(part), check)

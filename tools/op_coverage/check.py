@@ -1,8 +1,8 @@
 """Converts an example of each op in each element type, and compares LiteRT with TensorFlow.
 
 Run it with a Python that has TensorFlow and LiteRT. It exits with 1 if any file fails to run or
-gives a wrong value. With --table, it writes the manual's table of ops. With --to stablehlo, XLA runs
-the artifacts instead.
+gives a wrong value. With --table, it writes the manual's table of ops. With --to stablehlo, XLA
+runs the artifacts instead.
 """
 
 import argparse

@@ -188,6 +188,9 @@ impl Model {
         let module = tfmill_model_tflite::import(bytes).map_err(Error::new)?;
         let model = Self::new(Format::Tflite, module);
         selection.keep_signatures(&model)?;
+        if !selection.signatures.is_empty() {
+            model.run(&["symbol-dce"])?;
+        }
         selection.arrange_ends(&model).map(|()| model)
     }
 

@@ -3,6 +3,7 @@
 //! Each target is a function from a [`Model`] to a [`Converted`]. Those that want constant weights
 //! start with [`freeze::freeze`].
 
+mod compiled_call;
 mod devices;
 pub mod foreign;
 pub(crate) mod freeze;
@@ -28,7 +29,7 @@ use tfmill_model_tflite::Release;
 use tfmill_passes_partition::Device;
 use tfmill_syntax::{PrintOptions, print_op};
 
-use crate::error::bail;
+use crate::error::{bail, escaped};
 use crate::input::{Folder, Input};
 use crate::output::{NewFolder, write_folder, write_output};
 use crate::{Error, Format, Model, Result, job};
@@ -134,6 +135,10 @@ impl Converted {
         Self { writer: Writer::File(Box::new(write)), summary: None, arena: Arena::current() }
     }
 
+    fn with_summary(self, lines: &[String]) -> Self {
+        Self { summary: (!lines.is_empty()).then(|| escaped(&lines.join("\n"))), ..self }
+    }
+
     /// A few lines about the result, for the user.
     pub fn summary(&self) -> Option<&str> {
         self.summary.as_deref()
@@ -204,8 +209,9 @@ pub fn convert(model: Model, target: Target, options: &Options) -> Result<Conver
         }
         Target::GraphDef => graph_def::to_binary(in_tensorflow_ops(&model)?),
         Target::GraphDefText => graph_def::to_text(in_tensorflow_ops(&model)?),
-        Target::StableHlo => stablehlo::to_text(&model),
-        Target::StableHloArtifact => stablehlo::to_artifact(&model),
+        Target::StableHlo => stablehlo::to_text(&model, options),
+        Target::StableHloArtifact => stablehlo::to_artifact(&model, options),
+        Target::SavedModel if options.quantization.is_some() => compiled_call::convert(&model, options),
         Target::SavedModel => saved_model::convert(in_tensorflow_ops(&model)?),
     };
     job::inside(&model.arena, convert).map_err(|error| error.in_file(&model.name))

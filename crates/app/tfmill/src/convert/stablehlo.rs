@@ -9,7 +9,7 @@ use tfmill_syntax::{PrintOptions, print_op};
 
 use super::freeze::{SIMPLIFY, flatten, freeze_flattened, require_signature};
 use super::unsupported::refuse;
-use super::{Converted, hlo};
+use super::{Converted, Options, hlo, quantize};
 use crate::selection::keep_one_signature;
 use crate::{Model, Result};
 
@@ -28,19 +28,29 @@ const TO_REGIONS: &[&str] = &[
     "mill-presize-loop-buffers",
 ];
 
-pub(super) fn to_text(model: &Model) -> Result<Converted> {
-    let module = lower(model)?;
+pub(super) fn to_text(model: &Model, options: &Options) -> Result<Converted> {
+    let (module, remarks) = (model.module, finish(model, options)?);
     let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
-    Ok(Converted::new(move |out| print_op(module, &options, out).and_then(|()| writeln!(out))))
+    let text = Converted::new(move |out| print_op(module, &options, out).and_then(|()| writeln!(out)));
+    Ok(text.with_summary(&remarks))
 }
 
-pub(super) fn to_artifact(model: &Model) -> Result<Converted> {
-    let artifact = tfmill_dialect_vhlo::write(lower(model)?, None)?;
-    let summary = Some(format!("for StableHLO {} or later", artifact.version));
-    Ok(Converted { summary, ..Converted::new(move |out| artifact.write_to(out)) })
+pub(super) fn to_artifact(model: &Model, options: &Options) -> Result<Converted> {
+    let mut remarks = finish(model, options)?;
+    let artifact = tfmill_dialect_vhlo::write(model.module, None)?;
+    remarks.insert(0, format!("for StableHLO {} or later", artifact.version));
+    Ok(Converted::new(move |out| artifact.write_to(out)).with_summary(&remarks))
 }
 
-fn lower(model: &Model) -> Result<Op> {
+/// Lowers and quantizes the model. Gives what is to be said about it.
+pub(super) fn finish(model: &Model, options: &Options) -> Result<Vec<String>> {
+    lower(model)?;
+    let remarks = options.quantization.as_ref().map(|how| quantize::apply_to_stablehlo(model, how));
+    let remarks = remarks.transpose()?.unwrap_or_default();
+    model.verify().map(|()| remarks)
+}
+
+fn lower(model: &Model) -> Result {
     require_signature(model)?;
     keep_one_signature(model)?;
     Editor::new().set_attr(model.module, frugal_folding_attr(), Attr::unit());
@@ -78,7 +88,7 @@ fn lower(model: &Model) -> Result<Op> {
     if values.map(Value::ty).any(|ty| ty.is_tensor() && ty.static_shape().is_none()) {
         Editor::new().set_attr(model.module, sym!("jax.uses_shape_polymorphism"), true);
     }
-    model.verify().map(|()| model.module)
+    Ok(())
 }
 
 /// Only the names of inputs and outputs stay.

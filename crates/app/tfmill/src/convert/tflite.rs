@@ -14,7 +14,7 @@ use super::unsupported::refuse;
 use super::{
     Converted, Options, devices, foreign, fused_lstm, hlo, lite_hlo, loop_shapes, quantize,
 };
-use crate::error::{bail, escaped, list};
+use crate::error::{bail, list};
 use crate::{Format, Model, Result};
 
 /// Each stage may replace weights, so those left behind are freed after it.
@@ -72,8 +72,8 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     let file = export(model.module, options)?;
     let (size, ops, runtime) = (file.size(), file.operator_count, file.oldest_runtime);
     let summary = format!("{size} bytes, {ops} ops, for TensorFlow Lite {runtime} or later");
-    let summary = escaped(&[vec![summary], remarks, partition].concat().join("\n"));
-    Ok(Converted { summary: Some(summary), ..Converted::new(move |out| file.write_to(out)) })
+    let lines = [vec![summary], remarks, partition].concat();
+    Ok(Converted::new(move |out| file.write_to(out)).with_summary(&lines))
 }
 
 /// For `tf_tfl_translate`, which keeps the names of functions and may unroll batched products.

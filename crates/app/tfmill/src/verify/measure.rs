@@ -1,8 +1,10 @@
 //! How far apart two tensors are, and how far they may be.
 
+use tfmill_dialect_hlo::stablehlo;
 use tfmill_dialect_standard::quant;
+use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite as tfl;
-use tfmill_ir::{DType, Op, Tensor, Value};
+use tfmill_ir::{DType, Op, Tensor, Value, sym};
 use tfmill_semantics::Prim;
 
 pub const INTEGER_LIMIT: f64 = 0.15;
@@ -27,8 +29,7 @@ enum Precision {
 
 /// The measure and the limit for the less exact of two modules.
 pub fn choose(modules: [Op; 2]) -> (Measure, f64) {
-    let results = modules.into_iter().flat_map(Op::walk).flat_map(Op::results);
-    match results.map(precision).max().unwrap_or(Precision::Single) {
+    match precision_within(modules[0]).max(precision_within(modules[1])) {
         Precision::Single => (Measure::Largest, 1e-4),
         Precision::Half => (Measure::Largest, 5e-3),
         Precision::HalfWeights => (Measure::Rms, 5e-3),
@@ -37,12 +38,24 @@ pub fn choose(modules: [Op; 2]) -> (Measure, f64) {
     }
 }
 
+fn precision_within(module: Op) -> Precision {
+    let artifact = |op: Op| {
+        let bytes = op.attr(sym!("module")).filter(|_| op.is(tf::XlaCallModule))?.as_bytes()?;
+        Some(tfmill_dialect_vhlo::read(&bytes::Bytes::from_static(bytes)).ok()?.module)
+    };
+    let ops = module.walk().chain(module.walk().filter_map(artifact).flat_map(Op::walk));
+    ops.flat_map(Op::results).map(precision).max().unwrap_or(Precision::Single)
+}
+
 fn precision(result: Value) -> Precision {
     let Some(op) = result.def() else { return Precision::Single };
     let is_half = matches!(result.ty().storage(), Some(DType::F16 | DType::BF16));
     let is_weight = op.operand_count() == 0 || op.is(tfl::Densify);
     let is_lookup = op.is(tfl::Gather) && op.operand(0).def_of(tfl::QConst).is_some();
+    let bytes = op.operands().next().filter(|x| x.ty().storage() == Some(DType::I8));
     match quant::is_quantized(result.ty()) {
+        false if bytes.is_some() && matches!(op.kind(), stablehlo::Convolution | stablehlo::DotGeneral) => Precision::Integer,
+        false if op.is(stablehlo::Convert) && bytes.and_then(Value::constant).is_some() => Precision::IntegerWeights,
         true if is_weight || is_lookup => Precision::IntegerWeights,
         true => Precision::Integer,
         false if op.name().starts_with("tf.FakeQuant") || op.is(tfl::FakeQuant) => {

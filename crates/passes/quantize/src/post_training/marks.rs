@@ -53,6 +53,12 @@ pub(super) fn drop_ranges(ed: &mut Editor, module: Op) {
     Function::all_in(module).for_each(|f| f.retain_signature_attrs(ed, |name, _| name != range()));
 }
 
+pub fn drop_all(ed: &mut Editor, module: Op) {
+    for op in module.walk() {
+        ed.set_attrs(op, op.attrs().filtered(|name, _| !name.starts_with("mill.")));
+    }
+}
+
 pub(super) fn explain(ed: &mut Editor, op: Op, reason: &str) {
     ed.set_attr(op, why_float(), reason);
 }

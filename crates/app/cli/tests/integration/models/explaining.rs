@@ -56,7 +56,7 @@ fn a_page_holds_the_graph_as_data() {
     let model = Scratch::new("view_names")
         .write("model.mlir", text.replace("\"wave\"", &format!("{name:?}")));
     let page = output(&["view", &model, "-o", "-"]);
-    assert!(!page.contains(name) && !page.contains("http"));
+    assert!(!page.contains(name) && !page.contains("://"));
     let nodes = nodes_of(&page);
     let kinds = Vec::from_iter(nodes.iter().map(|node| node["kind"].as_str().unwrap()));
     assert_eq!(

@@ -6,6 +6,7 @@ trials![
     integers_need_samples,
     integer_models_stay_close,
     a_kept_layer_stays_in_float,
+    stablehlo_and_saved_models_multiply_integers,
     weights_shrink_and_small_rows_keep_their_digits,
 ];
 
@@ -41,6 +42,19 @@ fn integer_models_stay_close() {
         assert_eq!(json(&["inspect", &file])["signatures"][0]["inputs"][0]["dtype"], ends);
         assert!(!output(&["opt", &file]).contains("xf32>"));
     }
+}
+
+fn stablehlo_and_saved_models_multiply_integers() {
+    let scratch = Scratch::new("quantize_stablehlo");
+    let data = scratch.arrays("data.npz", "image", &[8, 1, 8, 8, 3]);
+    for target in ["stablehlo", "saved-model"] {
+        let flags = ["--quantize", "int8", "--calibration", &data, "--verify", "--tolerance", "0.01"];
+        let said = remarks(&[&["convert", EXAMPLE, "--to", target, "-o", &scratch.path(target)], &flags[..]].concat());
+        assert_contains(&said, &["verified on 4 calls: relative RMS error"]);
+    }
+    let text = fs::read_to_string(scratch.path("stablehlo")).unwrap();
+    assert_contains(&text, &["tensor<3x3x3x4xi8>) -> tensor<?x8x8x4xi32>", "tensor<4x3xi8>) -> tensor<?x3xi32>"]);
+    assert!(!text.contains("mill."));
 }
 
 fn a_kept_layer_stays_in_float() {

@@ -1,4 +1,4 @@
-//! `convert --quantize`: the last stage before a `.tflite` file is written.
+//! `convert --quantize`: the last stage before a `.tflite` file or StableHLO is written.
 
 mod calibration;
 mod kept;
@@ -7,7 +7,8 @@ mod summary;
 use std::str::FromStr;
 
 use tfmill_dialect_standard::quant;
-use tfmill_ir::release_unused_tensors;
+use tfmill_ir::{Editor, release_unused_tensors};
+use tfmill_passes_quantize::post_training::marks;
 use tfmill_model_tflite::Release;
 
 use crate::error::bail;
@@ -74,10 +75,19 @@ impl Quantization {
         if self.scheme == Scheme::Int16 && self.io_types.contains(&IoType::Uint8) {
             bail!("the runtime cannot turn int16 into uint8; use int8 or int16");
         }
-        if target != Target::Tflite {
-            bail!("--quantize applies only to .tflite files");
+        match target {
+            Target::Tflite => Ok(()),
+            Target::GraphDef | Target::GraphDefText | Target::Mlir => {
+                bail!("--quantize applies only to tflite, stablehlo and saved-model")
+            }
+            _ if matches!(self.scheme, Scheme::Float16 | Scheme::Int16) => {
+                bail!("--quantize float16 and int16 apply only to .tflite files")
+            }
+            _ if self.integer_only || self.io_types != <[IoType; 2]>::default() => {
+                bail!("--io-type and --integer-only apply only to .tflite files")
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// A few of the calibration samples. Others might lie outside the ranges that it found.
@@ -171,5 +181,20 @@ pub(super) fn apply(
     release_unused_tensors(model.module);
     let mut lines = summary::of(model, how)?;
     lines.extend(first_call.and_then(|call| spot_check(model, &call, &how.run)));
+    Ok(lines)
+}
+
+/// The same for a module of StableHLO ops, where only products have integers.
+pub(super) fn apply_to_stablehlo(model: &Model, how: &Quantization) -> Result<Vec<String>> {
+    kept::mark(model.module, &how.keep_float)?;
+    if how.scheme.needs_calibration() && how.calibration.is_empty() {
+        bail!("{}", calibration::advice(model));
+    }
+    let first_call = if how.calibration.is_empty() { None } else { calibration::run(model, how)? };
+    model.run(&["mill-quantize-stablehlo", "mill-tf-to-stablehlo", "cse"])?;
+    release_unused_tensors(model.module);
+    let mut lines = summary::of_products(model);
+    lines.extend(first_call.and_then(|call| spot_check(model, &call, &how.run)));
+    marks::drop_all(&mut Editor::new(), model.module);
     Ok(lines)
 }
