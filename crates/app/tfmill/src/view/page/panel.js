@@ -23,7 +23,7 @@ function addSection(title, rows) {
 
 const typeText = (tensor) => `${tensor.dtype} ${shapeText(tensor)}`;
 const numberText = (x) => (typeof x === "number" ? String(Number(x.toPrecision(4))) : (x ?? "not finite"));
-const lastScopes = (item) => pathOf(item.node).slice(-3).join("/");
+const lastScopes = (item) => pathOf(item.node).slice(-2).join("/");
 const nameOf = (item) => (isPort(item) ? item.label : lastScopes(item) || shortKind(item.kind));
 
 function showDetails(item) {
