@@ -1,23 +1,23 @@
-"""Converts seeded random graphs, and compares LiteRT on each file with TensorFlow on its source.
+"""Converts seeded random graphs, and compares each result in its consumer with TensorFlow.
 
-Run it with a Python that has TensorFlow and LiteRT. It exits with 1 if any file fails to run or
-gives a wrong value. Graphs that tfmill refuses are counted, and are not failures.
+Run it with a Python that has TensorFlow and LiteRT. Each graph goes to `.tflite`, and to one other
+target or quantization scheme in turn. It exits with 1 if any result fails to run or gives a wrong
+value. Graphs that tfmill refuses, or whose rounding it warns of, are counted and are not failures.
 """
 
 import argparse
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from ai_edge_litert.interpreter import Interpreter
+from modes import MODES, Mode
 from steps import STEPS, Dice
 
-TOLERANCE = 1e-4
 MAX_RANK = 5
 
 
@@ -43,47 +43,65 @@ def draw(seed: int) -> tuple[Any, Any, Any]:
             return graph.as_graph_def(), given, session.run(y, {x: given})
 
 
-def judge(seed: int, binary: str, folder: Path) -> tuple[str, str]:
+def judge(binary: Path, source: Path, mode: Mode, given: Any, wanted: Any) -> tuple[str, str]:
+    result = source.with_suffix(mode.suffix)
+    command = [binary, *mode.command.split(), source.name, "--input", "x", "--output", "y"]
+    done = subprocess.run(
+        [*command, "-o", result.name],
+        cwd=source.parent,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode:
+        return "refused" if done.returncode == 1 else "crashed", " ".join(done.stderr.split())
     try:
-        graph, given, wanted = draw(seed)
-    except tf.errors.OpError:
-        return "invalid", ""
-    if wanted.size == 0 or not np.isfinite(wanted).all():
-        return "invalid", ""
-    source, file = folder / f"{seed}.pb", folder / f"{seed}.tflite"
-    source.write_bytes(graph.SerializeToString())
-    command = [binary, "convert", str(source), "--input", "x", "--output", "y", "-o", str(file)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode:
-        return "refused" if result.returncode == 1 else "crashed", result.stderr.strip()
-    try:
-        found = Interpreter(str(file)).get_signature_runner()(x=given)["y"]
-    except (RuntimeError, ValueError) as error:
-        return "unrunnable", str(error)
+        found = mode.consume(result, given, wanted.ndim)
+    except (RuntimeError, ValueError, tf.errors.OpError) as error:
+        return "unrunnable", " ".join(str(error).split())[:400]
     if found.shape != wanted.shape:
         return "wrong", f"shape {found.shape}, not {wanted.shape}"
-    distance = np.abs(found - wanted).max() / max(np.abs(wanted).max(), 0.01)
-    return ("right", "") if distance <= TOLERANCE else ("wrong", f"error {distance:.2g}")
+    distance = mode.error(found, wanted)
+    if distance <= mode.limit:
+        return "right", ""
+    return "warned of" if "warning" in done.stderr else "wrong", f"error {distance:.2g}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", default="target/release/tfmill")
+    parser.add_argument("--bin", type=Path, default=Path("target/release/tfmill"))
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--mode", action="append", choices=list(MODES), help="for every graph")
     parser.add_argument("--keep", type=Path, help="a folder for the graphs and files")
     arguments = parser.parse_args()
-    verdicts: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
-        folder.mkdir(exist_ok=True)
-        for seed in range(arguments.first, arguments.first + arguments.count):
-            verdict, detail = judge(seed, arguments.bin, folder)
-            verdicts[verdict] += 1
-            if detail:
-                print(f"seed {seed}: {verdict}: {detail}", flush=True)
-    print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
-    sys.exit(any(verdicts[verdict] for verdict in ["crashed", "unrunnable", "wrong"]))
+    verdicts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    first, *others = MODES
+    for seed in range(arguments.first, arguments.first + arguments.count):
+        try:
+            graph, given, wanted = draw(seed)
+        except tf.errors.OpError:
+            continue
+        if wanted.size == 0 or not np.isfinite(wanted).all():
+            continue
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = arguments.keep or Path(scratch)
+            folder.mkdir(exist_ok=True)
+            (folder / f"{seed}.pb").write_bytes(graph.SerializeToString())
+            np.savez(folder / "inputs.npz", x=given)
+            np.savez(folder / "samples.npz", x=given[np.newaxis])
+            for name in arguments.mode or [first, others[seed % len(others)]]:
+                verdict, detail = judge(
+                    arguments.bin.resolve(), folder / f"{seed}.pb", MODES[name], given, wanted
+                )
+                verdicts[name][verdict] += 1
+                if detail:
+                    print(f"seed {seed}, {name}: {verdict}: {detail}", flush=True)
+    for name, counts in sorted(verdicts.items()):
+        print(f"{name}:", ", ".join(f"{n} {verdict}" for verdict, n in counts.most_common()))
+    sys.exit(
+        any(counts.keys() & {"crashed", "unrunnable", "wrong"} for counts in verdicts.values())
+    )
 
 
 if __name__ == "__main__":

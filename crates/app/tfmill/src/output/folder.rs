@@ -55,16 +55,30 @@ fn replace(path: &Path, fill: &dyn Fn(&NewFolder) -> io::Result<()>) -> io::Resu
     let (work, ()) = create_beside(&target, |path| fs::create_dir(path))?;
     let (new, old) = (work.join("new"), work.join("old"));
     let mut result = fill(&NewFolder::Disk(new.clone()));
-    if exists {
-        result = result.and_then(|()| fs::rename(&target, &old));
+    if result.is_ok() && !(exists && exchange(&new, &target)) {
+        if exists {
+            result = fs::rename(&target, &old);
+        }
+        result = result.and_then(|()| fs::rename(&new, &target));
     }
-    result = result.and_then(|()| fs::rename(&new, &target));
     // If the old folder cannot go back, it must not be deleted.
     if result.is_err() && old.exists() && fs::rename(&old, &target).is_err() {
         return Err(io::Error::other(format!("the old folder is now {}", old.display())));
     }
     _ = fs::remove_dir_all(work);
     result
+}
+
+/// Swaps two folders in one step, so that a kill at any moment leaves one of them in place.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn exchange(a: &Path, b: &Path) -> bool {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE).is_ok()
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn exchange(_: &Path, _: &Path) -> bool {
+    false
 }
 
 fn check_replaceable(folder: &Path) -> io::Result<()> {
