@@ -10,7 +10,7 @@ os.environ["TF_XLA_FLAGS"] = "--tf_xla_enable_xla_devices"
 import tensorflow as tf  # noqa: E402
 from tensorflow.python.framework import kernels, op_def_registry  # noqa: E402
 
-TABLE = Path(__file__).parents[2] / "crates/passes/device/src/jit/kernels.txt"
+TABLE = Path(__file__).parents[2] / "crates/passes/analysis/src/xla_kernels.txt"
 HEADER = f"""\
 # Generated from TensorFlow {tf.__version__} by tools/xla_ops/generate.py. Do not edit.
 # An op, then `attribute=DataType numbers` that it allows, and `!input` for compile-time constants.

@@ -3,6 +3,7 @@
 use tfmill_rewrite::Registry;
 
 pub static PASSES: Registry = Registry(&[
+    tfmill_passes_bridge::PASSES,
     tfmill_passes_device::PASSES,
     tfmill_passes_general::PASSES,
     tfmill_passes_graph::PASSES,

@@ -10,6 +10,7 @@ mod identity;
 mod references;
 mod side_effects;
 mod written;
+mod xla_kernels;
 
 pub use aliases::{ResourceAliases, ResourceId};
 pub use call_order::callees_first;
@@ -17,3 +18,4 @@ pub use identity::ResourceIdentity;
 pub use references::{reachable, referenced};
 pub use side_effects::{SideEffects, parallel_ids};
 pub use written::WrittenResources;
+pub use xla_kernels::xla_kernel_row;

@@ -1,11 +1,8 @@
 //! Passes that decide where ops run: placement, TPU clusters, and compilation with XLA.
 
-mod attrs;
-mod calls;
 mod jit;
 mod order;
 mod placement;
-mod regions;
 mod tpu;
 mod xla;
 

@@ -89,4 +89,57 @@ macro_rules! oneof {
     };
 }
 
-pub(crate) use {message, oneof};
+/// Declares enums. Each keeps numbers that it has no name for, and 0 is its default.
+macro_rules! enumeration {
+    ($($(#[$doc:meta])* $enum:ident { $($number:literal $name:ident),* $(,)? })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub struct $enum(pub i32);
+
+        impl $enum {
+            $(pub const $name: Self = Self($number);)*
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($name) => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl std::fmt::Display for $enum {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                match self.0 {
+                    $($number => f.write_str(stringify!($name)),)*
+                    number => write!(f, "{number}"),
+                }
+            }
+        }
+
+        impl $crate::protobuf::Value for $enum {
+            const WIRE: $crate::protobuf::WireType = $crate::protobuf::WireType::Varint;
+
+            fn decode(&mut self, from: &mut $crate::protobuf::Decoder<'_>) -> $crate::Result {
+                $crate::protobuf::Value::decode(&mut self.0, from)
+            }
+
+            fn parse(&mut self, from: &mut $crate::protobuf::Parser<'_>) -> $crate::Result {
+                from.word_as(stringify!($enum), Self::from_name).map(|value| *self = value)
+            }
+
+            fn encode(&self, to: &mut $crate::protobuf::Encoder) {
+                $crate::protobuf::Value::encode(&self.0, to);
+            }
+
+            fn print(&self, name: &str, to: &mut $crate::protobuf::Printer<'_>) -> std::io::Result<()> {
+                to.scalar(name, self)
+            }
+
+            fn is_default(&self) -> bool {
+                self.0 == 0
+            }
+        }
+    )*};
+}
+
+pub(crate) use {enumeration, message, oneof};

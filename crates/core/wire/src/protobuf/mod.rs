@@ -19,7 +19,7 @@ pub use decode::{Decoder, WireType};
 pub use encode::{Encoded, Encoder};
 pub use field::{Field, Ignored, Value};
 pub use lazy::Lazy;
-pub(crate) use macros::{message, oneof};
+pub(crate) use macros::{enumeration, message, oneof};
 pub use parse::Parser;
 pub use print::Printer;
 pub use scalar::Fixed32;

@@ -7,6 +7,7 @@ mod object_graph;
 mod quantization;
 mod saved_model;
 mod tensor;
+pub mod tpu;
 
 pub use data_type::DataType;
 pub use debug_info::*;

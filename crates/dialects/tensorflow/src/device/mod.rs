@@ -1,6 +1,8 @@
 //! The `tf_device` dialect: regions and calls that are placed on devices, or replicated over them.
 
+pub mod attrs;
 mod canonical;
+pub mod regions;
 mod syntax;
 mod verify;
 

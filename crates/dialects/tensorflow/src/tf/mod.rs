@@ -1,5 +1,6 @@
 //! The `tf` dialect: one op for each of TensorFlow's, and a few that exist only in MLIR.
 
+pub mod calls;
 mod canonical;
 pub(crate) mod constraints;
 pub mod device_name;

@@ -7,13 +7,13 @@ use tfmill_analysis::callees_first;
 use tfmill_analysis::handle_flow::callees;
 use tfmill_analysis::referenced;
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::{compile_device_type, is_tf, parsed_device};
 use tfmill_dialect_tensorflow::tf::registry::is_stateful;
 use tfmill_dialect_tensorflow::{executor, tf, types};
 use tfmill_ir::{Block, HashMap, HashSet, Op, SmallVec, Value, sym};
 
 use super::kernels::Kernels;
 use super::nodes::{blocks, outputs, payload};
-use crate::attrs::{compile_device_type, is_tf, parsed_device};
 
 /// What compiling an op or a function involves.
 #[derive(Clone, Default)]

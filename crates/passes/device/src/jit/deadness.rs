@@ -4,11 +4,11 @@
 //! A condition is a set of atoms that must all hold. Nodes with equal conditions run in the same
 //! frame and are dead together. What is not understood gets an atom of its own, which is safe.
 
+use tfmill_dialect_tensorflow::device::regions::used_values;
 use tfmill_dialect_tensorflow::{executor, tf};
 use tfmill_ir::{Attr, HashMap, HashSet, Op, SmallVec, Value, sym};
 
 use super::nodes::payload;
-use crate::regions::used_values;
 
 /// The number of a set of atoms. The default is the empty set: always alive.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

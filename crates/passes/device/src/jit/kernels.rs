@@ -1,15 +1,9 @@
 //! Which ops XLA has kernels for, at which types.
 
-use std::sync::LazyLock;
-
+use tfmill_analysis::xla_kernel_row;
 use tfmill_dialect_tensorflow::tf::registry::{OpDef, derived_attrs};
 use tfmill_dialect_tensorflow::types;
 use tfmill_ir::{Attr, HashMap, Name, Op, OpKind, SmallVec, Type};
-
-static ROWS: LazyLock<HashMap<&'static str, &'static str>> = LazyLock::new(|| {
-    let lines = include_str!("kernels.txt").lines().filter(|line| !line.starts_with('#'));
-    lines.map(|line| line.split_once(' ').unwrap_or((line, ""))).collect()
-});
 
 /// The operands whose values the kernel needs while compiling, or why there is no kernel.
 pub type Kernel = Result<SmallVec<[usize; 3]>, &'static str>;
@@ -28,7 +22,7 @@ impl Kernels {
 
 fn look_up(op: Op) -> Kernel {
     let name = op.info().short_name();
-    let (Some(row), Some(def)) = (ROWS.get(name), OpDef::of(op.kind())) else {
+    let (Some(row), Some(def)) = (xla_kernel_row(name), OpDef::of(op.kind())) else {
         return Err("XLA has no kernel for it");
     };
     if let Some(reason) = behaves_differently(name) {

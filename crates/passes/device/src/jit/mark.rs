@@ -16,6 +16,7 @@ use std::rc::Rc;
 use tfmill_analysis::handle_flow::callees;
 use tfmill_analysis::{ResourceAliases, SideEffects};
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::is_tf;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Block, Editor, HashMap, HashSet, Op, Result, sym};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
@@ -25,7 +26,6 @@ use super::compilable::{Judge, is_compiled_anyway};
 use super::contraction::Groups;
 use super::nodes::{Nodes, blocks, side_effects};
 use super::profile::{self, Profile};
-use crate::attrs::is_tf;
 
 pub const PASS: Pass = Pass::on_module(
     "mill-mark-for-compilation",

@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use tfmill_analysis::SideEffects;
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::regions::used_values;
 use tfmill_dialect_tensorflow::executor;
 use tfmill_ir::{Block, HashMap, Op, SmallVec, Values};
 use tfmill_rewrite::PassContext;
-
-use crate::regions::used_values;
 
 pub struct Nodes {
     /// In the block's order, so a node's sources have lower numbers.

@@ -9,6 +9,9 @@
 
 use tfmill_analysis::SideEffects;
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::{self, parsed_device};
+use tfmill_dialect_tensorflow::device::regions::enclose;
+use tfmill_dialect_tensorflow::tf::calls::configured;
 use tfmill_dialect_tensorflow::tf::device_name::DeviceName;
 use tfmill_dialect_tensorflow::{device, executor, tf};
 use tfmill_ir::{
@@ -20,11 +23,8 @@ use tfmill_rewrite::{Pass, PassContext};
 use super::cluster_attr;
 use super::compilable::handles;
 use super::nodes::{Nodes, blocks, is_graph, outputs, payload, side_effects};
-use crate::attrs::{self, parsed_device};
-use crate::calls::configured;
 use crate::order;
 use crate::placement::outlining::outline;
-use crate::regions::enclose;
 
 pub const PASS: Pass = Pass::on_module(
     "mill-outline-xla-clusters",

@@ -2,13 +2,13 @@
 
 use tfmill_analysis::handle_flow::callees;
 use tfmill_analysis::{ResourceAliases, ResourceId};
+use tfmill_dialect_tensorflow::device::attrs::parsed_device;
 use tfmill_dialect_tensorflow::tf::device_name::DeviceName;
 use tfmill_ir::{Attr, HashMap, HashSet, Op, Result, Value, sym};
 
 use super::compilable::{Facts, Verdict, handles};
 use super::deadness::{self, Condition};
 use super::nodes::Nodes;
-use crate::attrs::parsed_device;
 
 #[derive(Clone, Copy)]
 pub struct Profile {

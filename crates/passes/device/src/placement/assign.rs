@@ -1,9 +1,8 @@
 //! Gives a device to each op that has none: `"tf.Neg"(%x)` becomes `"tf.Neg"(%x) {device = "cpu"}`.
 
+use tfmill_dialect_tensorflow::device::attrs::{self, is_tf};
 use tfmill_ir::{Editor, Op, Result, sym};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
-
-use crate::attrs::{self, is_tf};
 
 pub const SIMPLE: Pass =
     Pass::on_functions("tf-simple-device-assignment", "Gives unplaced ops one device.", simple)

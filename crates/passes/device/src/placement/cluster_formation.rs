@@ -10,12 +10,11 @@
 
 use tfmill_analysis::SideEffects;
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::{self, device_of};
+use tfmill_dialect_tensorflow::device::regions::{enclose, used_values};
 use tfmill_dialect_tensorflow::{device, executor};
 use tfmill_ir::{Block, Editor, HashMap, HashSet, Op, Result, Value};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs::{self, device_of};
-use crate::regions::{enclose, used_values};
 
 pub const PASS: Pass = Pass::on_module(
     "tf-device-cluster-formation",

@@ -1,10 +1,9 @@
 //! Copies constants to where they are used, so that they need not cross between devices.
 
+use tfmill_dialect_tensorflow::device::attrs;
 use tfmill_dialect_tensorflow::{device, tf};
 use tfmill_ir::{Attr, HashMap, Mapping, Op, Result, Use, Value};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs;
 
 /// A `tf.Const` without a device becomes one copy for each device that its users have.
 pub const ASSIGN: Pass = Pass::on_module(

@@ -7,11 +7,10 @@
 //! leaves only `%a`.
 
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Op, Result, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs;
 
 pub const PASS: Pass =
     Pass::on_functions("tf-tensor-device-copy", "Removes identities that stay on one device.", run);

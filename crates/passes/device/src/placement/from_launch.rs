@@ -8,12 +8,11 @@
 //! ```
 //! becomes `%y = "tf.Neg"(%x) {device = "CPU:0"}`.
 
+use tfmill_dialect_tensorflow::device::attrs::{self, is_tf};
+use tfmill_dialect_tensorflow::device::regions::{dissolve, returned};
 use tfmill_dialect_tensorflow::{device, executor};
 use tfmill_ir::{Attr, Editor, Op, Result, ensure, sym};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
-
-use crate::attrs::{self, is_tf};
-use crate::regions::{dissolve, returned};
 
 pub const PASS: Pass =
     Pass::on_functions("tf-launch-to-device-attribute", "Turns launches into attributes.", run)

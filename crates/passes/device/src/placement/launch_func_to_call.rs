@@ -1,12 +1,11 @@
 //! `"tf_device.launch_func"(%x) {device = "d", func = @f}` becomes
 //! `"tf.PartitionedCall"(%x) {device = "d", f = @f}`.
 
+use tfmill_dialect_tensorflow::device::attrs;
+use tfmill_dialect_tensorflow::tf::calls::configured;
 use tfmill_dialect_tensorflow::{device, tf};
 use tfmill_ir::{Op, Result, sym};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs;
-use crate::calls::configured;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-device-convert-launch-func-to-tf-call",

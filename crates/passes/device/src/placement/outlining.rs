@@ -10,11 +10,10 @@
 
 use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_tensorflow::device;
+use tfmill_dialect_tensorflow::device::regions::returned;
 use tfmill_ir::{Attr, Editor, Name, Op, OpKind, Point, Result, Value, Visibility, sym};
 use tfmill_rewrite::outlining::{FunctionNames, pass_as_arguments};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
-
-use crate::regions::returned;
 
 const OPTIONS: &[PassOption] = &[PassOption::new(
     "globally-unique-func-names",

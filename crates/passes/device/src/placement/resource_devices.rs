@@ -8,11 +8,10 @@ use std::collections::VecDeque;
 use tfmill_analysis::handle_flow::callees;
 use tfmill_analysis::{ResourceAliases, ResourceId};
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::{self, device_of};
 use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_ir::{Editor, HashMap, HashSet, Op, Result, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs::{self, device_of};
 
 pub const PASS: Pass = Pass::on_module(
     "tf-resource-device-inference",

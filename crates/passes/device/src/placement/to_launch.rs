@@ -9,11 +9,10 @@
 //! ```
 
 use tfmill_dialect_tensorflow::device;
+use tfmill_dialect_tensorflow::device::attrs::{self, device_of, is_tf};
+use tfmill_dialect_tensorflow::device::regions::enclose_returning;
 use tfmill_ir::{Op, Result, Traits};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs::{self, device_of, is_tf};
-use crate::regions::enclose_returning;
 
 pub const PASS: Pass =
     Pass::on_functions("tf-device-attribute-to-launch", "Wraps each placed op in a launch.", run);

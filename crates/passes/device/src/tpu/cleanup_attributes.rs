@@ -2,10 +2,11 @@
 //! compilation attributes, colocation, and any device other than a logical core.
 
 use tfmill_dialect_tensorflow::device;
+use tfmill_dialect_tensorflow::device::attrs::{
+    self, compile_device_type, is_on_replicated_core, replication_info,
+};
 use tfmill_ir::{Editor, Name, Op, Result, sym};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs::{self, compile_device_type, is_on_replicated_core, replication_info};
 
 pub const PASS: Pass = Pass::on_module(
     "tf-tpu-cleanup-cluster-attributes",

@@ -5,12 +5,11 @@
 //! | `_tpu_replicate = "c"` | `_replication_info = "c", _xla_compile_device_type = "TPU"` |
 //! | `_XlaMustCompile = true` | `_xla_compile_device_type`, the kind of the op's device |
 
-use tfmill_ir::{Op, Result, sym};
-use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs::{
+use tfmill_dialect_tensorflow::device::attrs::{
     check_compile_and_replicate, compile_device_type, parsed_device, replication_info,
 };
+use tfmill_ir::{Op, Result, sym};
+use tfmill_rewrite::{Pass, PassContext};
 
 pub const CANONICALIZE: Pass = Pass::on_functions(
     "tf-canonicalize-compile-and-replicate-attributes",

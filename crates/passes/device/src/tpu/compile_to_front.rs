@@ -1,11 +1,10 @@
 //! Moves each `tf._TPUCompileMlir` as early as its operands allow, so that compilation overlaps
 //! with other work. A launch that holds one moves too. Compilations keep their order.
 
+use tfmill_dialect_tensorflow::device::regions::used_values;
 use tfmill_dialect_tensorflow::{device, tf};
 use tfmill_ir::{Block, Editor, HashSet, Op, Point, Result};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::regions::used_values;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-move-tpu-compile-to-front",

@@ -6,11 +6,10 @@
 
 use tfmill_dialect_hlo::mhlo::type_extensions;
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::replication_info;
 use tfmill_dialect_tensorflow::{device, tf};
 use tfmill_ir::{Attr, DYNAMIC, Editor, Op, Result, Type, TypeKind, Value, sym};
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
-
-use crate::attrs::replication_info;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-tpu-annotate-dynamic-shape-inputs",

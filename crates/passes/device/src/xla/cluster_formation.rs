@@ -4,12 +4,11 @@
 use tfmill_analysis::referenced;
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::device;
+use tfmill_dialect_tensorflow::device::attrs::{compile_device_type, inherited};
+use tfmill_dialect_tensorflow::device::regions::enclose_returning;
+use tfmill_dialect_tensorflow::tf::calls::is_partitioned_call;
 use tfmill_ir::{Editor, HashSet, Op, Result, sym};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs::{compile_device_type, inherited};
-use crate::calls::is_partitioned_call;
-use crate::regions::enclose_returning;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-xla-cluster-formation",

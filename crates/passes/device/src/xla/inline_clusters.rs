@@ -1,10 +1,9 @@
 //! Replaces each `tf_device.cluster` with the ops in it.
 
 use tfmill_dialect_tensorflow::device;
+use tfmill_dialect_tensorflow::device::regions::dissolve;
 use tfmill_ir::{Op, Result};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::regions::dissolve;
 
 pub const PASS: Pass =
     Pass::on_module("tf-xla-inline-device-ops", "Replaces clusters with their ops.", run);

@@ -4,11 +4,10 @@
 //! and the arguments of `@f` are reordered to match.
 
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::inherited;
 use tfmill_dialect_tensorflow::{device, tf, types};
 use tfmill_ir::{Attr, Editor, Op, Result, Type, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::attrs::inherited;
 
 pub const PASS: Pass =
     Pass::on_module("tf-xla-rewrite", "Turns outlined clusters into `tf.XlaLaunch`.", run);

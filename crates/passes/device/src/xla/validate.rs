@@ -2,11 +2,11 @@
 
 use tfmill_analysis::{reachable, referenced};
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::compile_device_type;
 use tfmill_ir::{HashSet, Op, Result};
 use tfmill_rewrite::{Pass, PassContext};
 
 use super::entry_functions;
-use crate::attrs::compile_device_type;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-xla-validate-inputs",

@@ -3,9 +3,8 @@
 use std::iter::successors;
 
 use tfmill_analysis::SideEffects;
+use tfmill_dialect_tensorflow::device::regions::used_values;
 use tfmill_ir::{Editor, HashMap, HashSet, Op, SmallVec, Value};
-
-use crate::regions::used_values;
 
 /// Moves the ops that lie among `members` and depend on them to after the last one. An op that
 /// the members also depend on stays, with a warning.

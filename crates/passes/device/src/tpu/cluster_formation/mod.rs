@@ -22,13 +22,15 @@ use std::collections::BTreeSet;
 
 use tfmill_analysis::SideEffects;
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::{
+    check_compile_and_replicate, compile_device_type, replication_info,
+};
+use tfmill_dialect_tensorflow::device::regions::enclose;
 use tfmill_dialect_tensorflow::{device, tf};
 use tfmill_ir::{Block, Dict, Editor, HashMap, Op, Result, Value, ensure, sym};
 use tfmill_rewrite::{Pass, PassContext};
 
 use super::cleanup_attributes::remove_placement;
-use crate::attrs::{check_compile_and_replicate, compile_device_type, replication_info};
-use crate::regions::enclose;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-tpu-cluster-formation",

@@ -9,13 +9,13 @@
 
 use tfmill_analysis::{reachable, referenced};
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::{compile_device_type, replication_info};
+use tfmill_dialect_tensorflow::device::regions::{returned, used_values};
 use tfmill_dialect_tensorflow::{executor, tf};
 use tfmill_ir::{Block, Editor, HashMap, HashSet, Op, Point, Result, SmallVec, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
 
-use crate::attrs::{compile_device_type, replication_info};
 use crate::order;
-use crate::regions::{returned, used_values};
 
 pub const PASS: Pass = Pass::on_module(
     "tf-executor-tpu-v1-island-coarsening",

@@ -2,11 +2,10 @@
 //! its other functions back, and removes it.
 
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::regions::returned;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{AttrKind, HashSet, Mapping, Op, Point, Result, ensure, sym};
 use tfmill_rewrite::{Pass, PassContext};
-
-use crate::regions::returned;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-executor-tpu-v1-island-inlining",

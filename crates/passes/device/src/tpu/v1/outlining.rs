@@ -3,14 +3,14 @@
 
 use tfmill_analysis::{reachable, referenced};
 use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::device::attrs::{compile_device_type, replication_info};
+use tfmill_dialect_tensorflow::tf::calls::configured;
 use tfmill_dialect_tensorflow::{executor, tf};
 use tfmill_ir::{
     Attr, AttrKind, Editor, HashSet, Mapping, Name, Op, Point, Result, Visibility, builtin, sym,
 };
 use tfmill_rewrite::{Pass, PassContext};
 
-use crate::attrs::{compile_device_type, replication_info};
-use crate::calls::configured;
 use crate::placement::outlining::outline;
 
 pub const PASS: Pass = Pass::on_module(

@@ -1,6 +1,6 @@
 //! The attributes that say where an op runs, and with which others it is compiled.
 
-use tfmill_dialect_tensorflow::tf::device_name::DeviceName;
+use crate::tf::device_name::DeviceName;
 use tfmill_ir::{Dict, Name, Op, Result, ensure, sym};
 
 pub fn device() -> Name {

@@ -1,6 +1,6 @@
 //! Partitioned calls.
 
-use tfmill_dialect_tensorflow::tf;
+use crate::tf;
 use tfmill_ir::{NewOp, Op, sym};
 
 pub fn is_partitioned_call(op: Op) -> bool {

@@ -1,6 +1,6 @@
 //! Moving ops into and out of the regions of `tf_device` ops.
 
-use tfmill_dialect_tensorflow::device;
+use crate::device;
 use tfmill_ir::{Block, Editor, HashSet, NewOp, Op, Point, Use, Value};
 
 /// Moves `ops`, which share a block, into a new `holder` at the insertion point. It returns the
