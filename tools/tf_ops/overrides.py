@@ -15,6 +15,10 @@ ROWS = {
     "CustomAggregator": "(input: tensor) <id: str, calibration_method: i32, num_bins: i32, "
     "min_percentile: f32, max_percentile: f32> "
     "-> (output: tensor, min: tensor, max: tensor, histogram: tensor) pure named_results",
+    "CalibrationStatisticsSaver": "(inputs*: tensor) <calibration_methods: any, ids: strs, "
+    "output_file_path: str> -> ()",
+    "DumpTensor": "(input: tensor) <enabled: bool, file_name: str, func_name: str, "
+    "log_dir_path: str, node_name: str> -> ()",
 }
 
 # Operands that have no name in the headers.

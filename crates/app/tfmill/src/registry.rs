@@ -13,6 +13,7 @@ pub static PASSES: Registry = Registry(&[
     tfmill_passes_quantize::post_training::PASSES,
     tfmill_passes_quantize::PASSES,
     tfmill_passes_partition::PASSES,
+    tfmill_passes_quantizer::PASSES,
     tfmill_passes_quantizer_graph::PASSES,
     tfmill_passes_portable::PASSES,
     tfmill_passes_resources::PASSES,

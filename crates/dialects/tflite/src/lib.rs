@@ -9,6 +9,7 @@ mod fold;
 mod ops;
 pub mod quantfork;
 pub mod quantization;
+pub mod quantizer;
 pub mod shapes;
 mod syntax;
 mod verify;
@@ -43,6 +44,7 @@ pub fn register() {
     tfmill_dialect_tensorflow::register();
     tfmill_ir::schema::register(&DIALECT);
     tfmill_ir::schema::register(&quantfork::DIALECT);
+    tfmill_ir::schema::register(&quantizer::DIALECT);
     tfmill_syntax::register(&syntax::SYNTAX);
 }
 

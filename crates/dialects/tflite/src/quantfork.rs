@@ -19,7 +19,7 @@ pub static DIALECT: Dialect = Dialect {
     ..Dialect::DEFAULT
 };
 
-fn verify_stats(op: Op) -> Result {
+pub(crate) fn verify_stats(op: Op) -> Result {
     let floats = |name| op.attr(name).and_then(Attr::as_tensor).filter(|t| t.dtype().is_float());
     ensure!(op, op.operand(0).ty().is_tensor(), "arg needs to be tensor type.");
     let is_pair = floats(sym!("layerStats")).is_some_and(|range| range.shape() == [2]);

@@ -1,14 +1,17 @@
 //! Rewrites of `tf` ops into other `tf` ops. The passes of each target may use these patterns.
+//! `quantization` has what the three quantizers share.
 
 mod batch_matmul_to_einsum;
 mod broadcast_fold;
 pub mod build;
 mod builder;
+pub mod call_module;
 pub mod einsum;
 mod fused_kernel_matcher;
 mod gpu_op_fusion;
 pub mod idioms;
 pub mod lower_tf;
+pub mod quantization;
 pub mod unroll_batch_matmul;
 
 pub use builder::Builder;

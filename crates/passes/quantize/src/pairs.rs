@@ -1,13 +1,10 @@
 //! Making and reading `quantize` and `dequantize` ops. Parameters are passed as element types.
 
-use tfmill_dialect_standard::quant::{self, Uniform};
+use tfmill_dialect_standard::quant::Uniform;
 use tfmill_dialect_tflite::{self as tfl, quantization};
-use tfmill_ir::{Attr, Editor, Name, Op, Point, Type, Value, sym};
-
-/// Marks a pair that a pass has added, and that may go again if no op takes its integers.
-pub fn volatile() -> Name {
-    sym!("volatile")
-}
+use tfmill_ir::{Editor, Name, Op, Type, Value, sym};
+use tfmill_passes_lowering::quantization::Casts;
+pub use tfmill_passes_lowering::quantization::{is_real, volatile};
 
 /// What an earlier pass has added now counts as given.
 pub fn make_permanent(ed: &mut Editor, function: Op) {
@@ -16,39 +13,27 @@ pub fn make_permanent(ed: &mut Editor, function: Op) {
     }
 }
 
-pub fn is_real(value: Value) -> bool {
-    value.ty().is_tensor() && value.ty().element() == Type::f32()
-}
-
 pub fn quantize(ed: &mut Editor, x: Value, params: Type, mark: Option<Name>) -> Value {
-    let ty = x.ty().with_element(params);
-    let new = tfl::Quantize.at(x.loc()).operand(x).attr(sym!("qtype"), ty).result(ty);
-    mark.into_iter().fold(new, |new, mark| new.attr(mark, Attr::unit())).value(ed)
+    Casts::LITE.quantize(ed, x, params, mark)
 }
 
 pub fn dequantize(ed: &mut Editor, x: Value) -> Value {
-    tfl::Dequantize.at(x.loc()).operand(x).result(x.ty().with_element(Type::f32())).value(ed)
+    Casts::LITE.dequantize(ed, x)
 }
 
 /// A pair right after the definition of `x`.
 pub fn pair(ed: &mut Editor, x: Value, params: Type, mark: Option<Name>) -> Value {
-    ed.with_point(Point::after_value(x), |ed| {
-        let levels = quantize(ed, x, params, mark);
-        dequantize(ed, levels)
-    })
+    Casts::LITE.pair(ed, x, params, mark)
 }
 
 /// Puts a pair between `x` and all its users. Gives the `quantize`.
 pub fn insert_pair(ed: &mut Editor, x: Value, params: Type, mark: Option<Name>) -> Option<Op> {
-    let real = pair(ed, x, params, mark);
-    let first = levels_behind(real)?.def();
-    ed.replace_uses_if(x, real, |operand| Some(operand.user()) != first);
-    first
+    Casts::LITE.insert_pair(ed, x, params, mark)
 }
 
 /// The quantized value that `real` is dequantized from.
 pub fn levels_behind(real: Value) -> Option<Value> {
-    Some(real.def_of(tfl::Dequantize)?.operand(0)).filter(|x| quant::is_quantized(x.ty()))
+    Casts::LITE.levels_behind(real)
 }
 
 pub fn params_behind(real: Value) -> Option<Uniform> {
@@ -57,7 +42,7 @@ pub fn params_behind(real: Value) -> Option<Uniform> {
 
 /// The `quantize` that is the only user of `real`.
 pub fn only_quantizer(real: Value) -> Option<Op> {
-    Some(real.only_use()?.user()).filter(|user| user.is(tfl::Quantize))
+    Casts::LITE.only_quantizer(real)
 }
 
 /// Changes the parameters that a `quantize` gives.

@@ -4,7 +4,6 @@ mod arithmetic_count;
 mod composites;
 mod control_flow;
 mod dilated_conv;
-mod fake_quant;
 mod gelu;
 mod legalize_tensor_lists;
 mod legalize_tf;
@@ -30,6 +29,7 @@ mod trim_functions;
 mod unfold_large_splats;
 mod weights;
 
+use tfmill_passes_lowering::quantization::fake_quant;
 use tfmill_passes_lowering::{build, idioms};
 use tfmill_rewrite::Pass;
 

@@ -131,6 +131,7 @@ impl Driver<'_> {
                 out.write_all(b"\n")?;
             }
         }
+        out.write_all(tfmill::internal::take_summaries().as_bytes())?;
         out.flush()
     }
 }

@@ -23,7 +23,8 @@ pub(super) fn convert(model: &Model, options: &Options) -> Result<Converted> {
     let inner = model.default_entry()?.function;
     let (ed, loc) = (&mut Editor::new(), Loc::UNKNOWN);
     let module = builtin::new_module(ed, loc);
-    let outer = Function::create(ed.at_end(module.body()), loc, &*name, inner.inputs(), inner.outputs());
+    let outer =
+        Function::create(ed.at_end(module.body()), loc, &*name, inner.inputs(), inner.outputs());
     let shapes = inner.outputs().iter().map(|ty| types::shape_attr(ty.shape()));
     let call = tf::XlaCallModule
         .at(Loc::named("quantized".into()))

@@ -211,7 +211,9 @@ pub fn convert(model: Model, target: Target, options: &Options) -> Result<Conver
         Target::GraphDefText => graph_def::to_text(in_tensorflow_ops(&model)?),
         Target::StableHlo => stablehlo::to_text(&model, options),
         Target::StableHloArtifact => stablehlo::to_artifact(&model, options),
-        Target::SavedModel if options.quantization.is_some() => compiled_call::convert(&model, options),
+        Target::SavedModel if options.quantization.is_some() => {
+            compiled_call::convert(&model, options)
+        }
         Target::SavedModel => saved_model::convert(in_tensorflow_ops(&model)?),
     };
     job::inside(&model.arena, convert).map_err(|error| error.in_file(&model.name))

@@ -31,7 +31,8 @@ const TO_REGIONS: &[&str] = &[
 pub(super) fn to_text(model: &Model, options: &Options) -> Result<Converted> {
     let (module, remarks) = (model.module, finish(model, options)?);
     let options = PrintOptions { local_scope: true, ..PrintOptions::default() };
-    let text = Converted::new(move |out| print_op(module, &options, out).and_then(|()| writeln!(out)));
+    let text =
+        Converted::new(move |out| print_op(module, &options, out).and_then(|()| writeln!(out)));
     Ok(text.with_summary(&remarks))
 }
 

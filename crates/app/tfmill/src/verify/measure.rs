@@ -54,8 +54,15 @@ fn precision(result: Value) -> Precision {
     let is_lookup = op.is(tfl::Gather) && op.operand(0).def_of(tfl::QConst).is_some();
     let bytes = op.operands().next().filter(|x| x.ty().storage() == Some(DType::I8));
     match quant::is_quantized(result.ty()) {
-        false if bytes.is_some() && matches!(op.kind(), stablehlo::Convolution | stablehlo::DotGeneral) => Precision::Integer,
-        false if op.is(stablehlo::Convert) && bytes.and_then(Value::constant).is_some() => Precision::IntegerWeights,
+        false
+            if bytes.is_some()
+                && matches!(op.kind(), stablehlo::Convolution | stablehlo::DotGeneral) =>
+        {
+            Precision::Integer
+        }
+        false if op.is(stablehlo::Convert) && bytes.and_then(Value::constant).is_some() => {
+            Precision::IntegerWeights
+        }
         true if is_weight || is_lookup => Precision::IntegerWeights,
         true => Precision::Integer,
         false if op.name().starts_with("tf.FakeQuant") || op.is(tfl::FakeQuant) => {

@@ -13,12 +13,11 @@ use std::collections::VecDeque;
 
 use tfmill_dialect_hlo::stablehlo as hlo;
 use tfmill_dialect_standard::{Function, func};
-use tfmill_dialect_tensorflow::{tf, types};
-use tfmill_dialect_vhlo::Version;
+use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{
-    Attr, Block, Dict, Editor, HashMap, HashSet, Mapping, Op, Point, Result, Type, Value,
-    Visibility, sym,
+    Attr, Block, Editor, HashMap, HashSet, Mapping, Op, Point, Result, Type, Value, Visibility, sym,
 };
+use tfmill_passes_lowering::call_module;
 use tfmill_rewrite::{Pass, PassContext};
 
 pub const PASS: Pass = Pass::on_module(
@@ -31,9 +30,6 @@ pub const PASS: Pass = Pass::on_module(
 const MAX_COPIED_ELEMENTS: usize = 32;
 /// How long a chain of other users may be, such as a shape assertion, for a run to take it too.
 const MAX_SIDE_CHAIN: usize = 5;
-const CALL_VERSION: i64 = 9;
-/// The one that TensorFlow 2.21 writes.
-const STABLEHLO_VERSION: Version = Version([1, 13, 4]);
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let named = |name: &str| module.lookup_symbol(name.into()).and_then(Function::new);
@@ -185,7 +181,9 @@ impl Run {
         ed.set_visibility(function.op(), Visibility::Private);
         ed.set_attr(function.op(), sym!("_from_xla_call_module"), Attr::unit());
 
-        let call = call_of(function).operands(inputs.iter().copied()).create(ed.after(last));
+        let call = call_module::opened(function, &["CPU", "TPU"])
+            .operands(inputs.iter().copied())
+            .create(ed.after(last));
         self.ops.iter().for_each(|&op| ed.move_op(op, Point::start(function.body())));
         for (&input, argument) in inputs.iter().zip(function.arguments().skip(1)) {
             ed.replace_uses_if(input, argument, |used| function.contains(used.user()));
@@ -195,23 +193,4 @@ impl Run {
         }
         func::Return.at(last.loc()).operands(outputs).create(ed.at_end(function.body()));
     }
-}
-
-fn call_of(function: Function) -> tfmill_ir::NewOp {
-    let none = Attr::array::<Attr>([]);
-    let shapes = function.outputs().iter().map(|ty| types::shape_attr(ty.shape()));
-    let module_attrs = Dict::new([(sym!("jax.uses_shape_polymorphism"), true.into())]);
-    (tf::XlaCallModule.at(function.loc()).results(function.outputs().iter().copied()))
-        .attr(sym!("Sout"), Attr::array(shapes))
-        .attr(sym!("dim_args_spec"), none)
-        .attr(sym!("disabled_checks"), none)
-        .attr(sym!("function_list"), none)
-        .attr(sym!("has_token_input_output"), false)
-        .attr(sym!("module"), Attr::string(""))
-        .attr(sym!("platforms"), Attr::array(["CPU", "TPU"].map(Attr::string)))
-        .attr(sym!("use_shardy_partitioner"), false)
-        .attr(sym!("version"), CALL_VERSION)
-        .attr(sym!("_entry_function"), function.symbol())
-        .attr(sym!("_stablehlo_module_attrs"), module_attrs.as_attr())
-        .attr(sym!("_stablehlo_version"), Attr::string(STABLEHLO_VERSION.to_string()))
 }

@@ -5,11 +5,12 @@
 //! ```
 
 mod recurrent;
-mod stats;
 
 use tfmill_dialect_tflite::quantization::{self, Range};
 use tfmill_dialect_tflite::{self as tfl, quantfork};
 use tfmill_ir::{Editor, Op, Result, Value};
+use tfmill_passes_lowering::quantization::Casts;
+use tfmill_passes_lowering::quantization::stats::{self, Format};
 use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greedily};
 
 use crate::constants;
@@ -37,14 +38,6 @@ pub const PASS: Pass =
         PassOption::new("quantize-signed", "false", "Uses signed integers."),
     ]);
 
-/// The integers of activations.
-#[derive(Clone, Copy)]
-struct Format {
-    width: u32,
-    is_signed: bool,
-    has_single_precision_scales: bool,
-}
-
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let format = Format {
         width: cx.option("activation-number-of-bits")?,
@@ -59,7 +52,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let is_calibrated: bool = cx.option("post-training-quantize")?;
     pairs::make_permanent(cx, function);
     if is_calibrated {
-        stats::drop_redundant(cx, function);
+        stats::drop_redundant(cx, &crate::propagation::Builtins, function);
         pairs::own_ops(function)
             .into_iter()
             .for_each(|op| _ = recurrent::join_output_ranges(cx, op));
@@ -68,8 +61,9 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     }
     apply_greedily(cx, function, &RuleSet::new().with(&[constants::PLAIN]), Greedy::BOTTOM_UP);
 
-    let mut rules = RuleSet::new()
-        .with_closure(quantfork::Stats, 1, move |ed, op| stats::to_pair(ed, op, format));
+    let mut rules = RuleSet::new().with_closure(quantfork::Stats, 1, move |ed, op| {
+        stats::to_pair(ed, Casts::LITE, op, format)
+    });
     if format.is_signed {
         rules = rules.with_closure(tfl::Quantize, 1, pairs::make_signed);
     }

@@ -6,7 +6,7 @@ use tfmill_dialect_tflite::quantization::{self, Range, storage};
 use tfmill_dialect_tflite::{self as tfl};
 use tfmill_ir::{Attr, Editor, Op, OpKind, Tensor, Value, sym};
 
-use super::{Format, stats};
+use super::{Casts, Format, stats};
 use crate::pairs::{self, is_real};
 
 pub const KINDS: [OpKind; 3] = [tfl::LSTM, tfl::SVDF, tfl::UnidirectionalSequenceLSTM];
@@ -36,7 +36,7 @@ fn role(op: Op, index: usize) -> Option<Role> {
 /// An LSTM's output is its next state, so the two get one range.
 pub fn join_output_ranges(ed: &mut Editor, op: Op) -> Option<()> {
     (KINDS.contains(&op.kind()) && !op.is(tfl::SVDF)).then_some(())?;
-    let both = [op.operand(18).def_of(Stats)?, stats::stats_after(op.result(0))?];
+    let both = [op.operand(18).def_of(Stats)?, stats::stats_after(Casts::LITE, op.result(0))?];
     let other = stats::range(both[1])?;
     let Range { min, max } = stats::range(both[0])?.including(other.min).including(other.max);
     let joined = Attr::tensor(Tensor::vector(&[min as f32, max as f32]));

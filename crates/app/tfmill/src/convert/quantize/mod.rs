@@ -8,8 +8,8 @@ use std::str::FromStr;
 
 use tfmill_dialect_standard::quant;
 use tfmill_ir::{Editor, release_unused_tensors};
-use tfmill_passes_quantize::post_training::marks;
 use tfmill_model_tflite::Release;
+use tfmill_passes_quantize::post_training::marks;
 
 use crate::error::bail;
 use crate::verify::spot_check;

@@ -21,7 +21,11 @@ const KEPT: &str = "--keep-float names it";
 const HEADING: &str = "left in float:";
 
 /// A line for each kind and reason, with `shown` of its layers.
-fn grouped(model: &Model, shown: usize, reason_of: impl Fn(Op) -> Option<&'static str>) -> Vec<String> {
+fn grouped(
+    model: &Model,
+    shown: usize,
+    reason_of: impl Fn(Op) -> Option<&'static str>,
+) -> Vec<String> {
     let mut groups: Vec<Group> = Vec::new();
     for op in Function::all_in(model.module).flat_map(|function| function.region(0).walk()) {
         let Some(reason) = reason_of(op) else { continue };

@@ -1,33 +1,15 @@
 //! A bias is added to a sum of products, so it must have their scale.
 
-use std::ops::Range;
-
 use tfmill_dialect_standard::arith;
 use tfmill_dialect_standard::quant::Uniform;
-use tfmill_dialect_tflite::{self as tfl, quantization};
-use tfmill_ir::{Editor, Mapping, Op, Value, sym};
+use tfmill_dialect_tflite::quantization;
+use tfmill_ir::{Editor, Mapping, Op, Value};
 
 use super::Solver;
-use crate::pairs::is_real;
+use crate::quantization::is_real;
 
 /// Half of what 32 bits hold, which leaves room for the sum.
 const MAX_LEVEL: f64 = (i32::MAX / 2) as f64;
-
-/// The positions of an op's biases, and perhaps of a few operands between them.
-fn positions(op: Op) -> Range<usize> {
-    match op.kind() {
-        tfl::LSTM | tfl::UnidirectionalSequenceLSTM => 12..18,
-        tfl::SVDF => 3..4,
-        _ => quantization::affine(op).map_or(0..0, |affine| affine.bias..affine.bias + 1),
-    }
-}
-
-pub fn operands(op: Op) -> Vec<usize> {
-    const PROJECTION_WEIGHTS: usize = 16;
-    positions(op)
-        .filter(|&index| index != PROJECTION_WEIGHTS && index < op.operand_count())
-        .collect()
-}
 
 /// The parameters of `bias`, where the products are of an `input` and some `weights`.
 pub fn bias_params(input: &Uniform, weights: &Uniform, bias: Value) -> Option<Uniform> {
@@ -37,11 +19,12 @@ pub fn bias_params(input: &Uniform, weights: &Uniform, bias: Value) -> Option<Un
     Some(Uniform { axis: (uniform.scales.len() > 1).then_some(last_axis), ..uniform })
 }
 
-impl Solver {
+impl Solver<'_> {
     /// Says whether all biases of the op have their parameters.
     pub(super) fn settle_biases(&mut self, ed: &mut Editor, op: Op) -> bool {
         let mut is_settled = true;
-        for index in operands(op).into_iter().filter(|&index| is_real(op.operand(index))) {
+        for index in self.kernels.biases(op).into_iter().filter(|&index| is_real(op.operand(index)))
+        {
             self.make_room_for_bias(ed, op);
             match self.params_of_bias(op, index) {
                 Some(uniform) => self.want(op.operand_use(index), uniform.to_type()),
@@ -52,25 +35,15 @@ impl Solver {
     }
 
     fn params_of_bias(&mut self, op: Op, index: usize) -> Option<Uniform> {
+        let kernels = self.kernels;
         let mut of = |index: usize| self.operand_params(op.operands().get(index)?);
-        let (input, weights) = match (quantization::affine(op), op.kind(), index) {
-            (Some(affine), ..) => (of(affine.input)?, of(affine.weights)?),
-            (_, tfl::SVDF, _) => (of(4)?, of(2)?),
-            (_, _, 17) => {
-                (Uniform::of(op.type_attr(sym!("effective_hidden_scale_intermediate"))?)?, of(16)?)
-            }
-            // With layer normalization, a gate's bias is added to numbers of ten fractional bits.
-            _ => match of(index + 8) {
-                Some(norm) => (Uniform { scales: vec![1.0 / 1024.0], ..norm.clone() }, norm),
-                None => (of(0)?, of(index - 11)?),
-            },
-        };
+        let (input, weights) = kernels.factors(op, index, &mut of)?;
         bias_params(&input, &weights, op.operand(index))
     }
 
     /// Where a bias would overflow, the weights that are ours to choose get a coarser scale.
     fn make_room_for_bias(&mut self, ed: &mut Editor, op: Op) -> Option<()> {
-        let affine = quantization::affine(op)?;
+        let affine = self.kernels.product(op)?;
         let constant = op.operand(affine.weights).def_of(arith::Constant)?;
         let bias = op.operand(affine.bias).constant_tensor()?.to_floats()?;
         let input =

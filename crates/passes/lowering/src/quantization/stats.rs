@@ -1,11 +1,17 @@
 //! The ranges that calibration has measured.
 
-use tfmill_dialect_tflite::quantfork::Stats;
 use tfmill_dialect_tflite::quantization::{self, Range};
 use tfmill_ir::{Editor, HashSet, Name, Op, Value, sym};
 
-use super::Format;
-use crate::pairs::{self, is_real, only_quantizer, volatile};
+use super::{Casts, Kernels, is_real, volatile};
+
+/// The integers that measured values get.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub width: u32,
+    pub is_signed: bool,
+    pub has_single_precision_scales: bool,
+}
 
 fn ranges(stats: Op, name: Name) -> Option<Vec<Range>> {
     let numbers = stats.attr(name)?.as_tensor()?.to_floats()?;
@@ -18,11 +24,11 @@ pub fn range(stats: Op) -> Option<Range> {
     ranges(stats, sym!("layerStats"))?.pop()
 }
 
-pub fn stats_after(value: Value) -> Option<Op> {
-    Some(value.only_use()?.user()).filter(|user| user.is(Stats))
+pub fn stats_after(casts: Casts, value: Value) -> Option<Op> {
+    Some(value.only_use()?.user()).filter(|user| user.is(casts.stats))
 }
 
-pub(super) fn to_pair(ed: &mut Editor, stats: Op, format: Format) -> Option<()> {
+pub fn to_pair(ed: &mut Editor, casts: Casts, stats: Op, format: Format) -> Option<()> {
     const WIDEST_ADVISED: f64 = 10.0;
     let (axis, mut ranges) = match ranges(stats, sym!("axisStats")) {
         Some(ranges) => (Some(usize::try_from(stats.int_attr(sym!("axis"))?).ok()?), ranges),
@@ -46,8 +52,8 @@ pub(super) fn to_pair(ed: &mut Editor, stats: Op, format: Format) -> Option<()> 
     if format.has_single_precision_scales {
         uniform.scales.iter_mut().for_each(|scale| *scale = f64::from(*scale as f32));
     }
-    let levels = pairs::quantize(ed, stats.operand(0), uniform.to_type(), Some(volatile()));
-    let real = pairs::dequantize(ed, levels);
+    let levels = casts.quantize(ed, stats.operand(0), uniform.to_type(), Some(volatile()));
+    let real = casts.dequantize(ed, levels);
     levels.def().into_iter().chain(real.def()).for_each(|op| ed.set_loc(op, stats.loc()));
     ed.replace_op(stats, [real]);
     Some(())
@@ -55,19 +61,19 @@ pub(super) fn to_pair(ed: &mut Editor, stats: Op, format: Format) -> Option<()> 
 
 /// Drops the ranges of values whose parameters something else decides. An op that keeps the scale
 /// takes that of its one input, or else imposes that of its result.
-pub fn drop_redundant(ed: &mut Editor, function: Op) {
-    let all: Vec<Op> = function.walk().filter(|op| op.is(Stats)).collect();
-    let keeps_scale = |op: &Op| quantization::keeps_scale(*op, true);
+pub fn drop_redundant(ed: &mut Editor, kernels: &dyn Kernels, function: Op) {
+    let casts = kernels.casts();
+    let all: Vec<Op> = function.walk().filter(|op| op.is(casts.stats)).collect();
+    let keeps_scale = |op: &Op| kernels.keeps_scale(*op, true);
     let is_decided = |stats: &Op| {
         let follows_input = |op: &Op| {
             let inputs: Vec<Value> = op.operands().filter(|&x| is_real(x)).collect();
-            keeps_scale(op) && matches!(inputs[..], [x] if x.def_of(Stats).is_some())
+            keeps_scale(op) && matches!(inputs[..], [x] if x.def_of(casts.stats).is_some())
         };
         let source = stats.operand(0).def();
-        only_quantizer(stats.result(0)).is_some()
-            || source.is_some_and(|op| {
-                quantization::fixed_output(op, 8, true).is_some() || follows_input(&op)
-            })
+        casts.only_quantizer(stats.result(0)).is_some()
+            || source
+                .is_some_and(|op| kernels.fixed_output(op, 8, true).is_some() || follows_input(&op))
     };
     let mut redundant: HashSet<Op> = all.iter().copied().filter(is_decided).collect();
     let mut leading: Vec<Op> =
@@ -75,7 +81,7 @@ pub fn drop_redundant(ed: &mut Editor, function: Op) {
     while let Some(stats) = leading.pop() {
         let inputs = stats.operand(0).def().filter(keeps_scale).into_iter().flat_map(Op::operands);
         leading.extend(
-            inputs.filter_map(|x| x.def_of(Stats)).filter(|&input| redundant.insert(input)),
+            inputs.filter_map(|x| x.def_of(casts.stats)).filter(|&input| redundant.insert(input)),
         );
     }
     for stats in all.into_iter().filter(|stats| redundant.contains(stats)) {

@@ -7,10 +7,10 @@ mod bias;
 pub use bias::bias_params;
 use tfmill_dialect_standard::arith;
 use tfmill_dialect_standard::quant::Uniform;
-use tfmill_dialect_tflite::{self as tfl, quantization};
+use tfmill_dialect_tflite::quantization;
 use tfmill_ir::{Editor, HashMap, HashSet, Mapping, Name, Op, Type, Use, Value};
 
-use crate::pairs::{self, is_real, levels_behind, only_quantizer};
+use super::{Kernels, is_real};
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -45,18 +45,19 @@ impl Slot {
     }
 }
 
-struct Solver {
+struct Solver<'a> {
+    kernels: &'a dyn Kernels,
     settings: Settings,
     slots: Vec<Slot>,
     slot_indices: HashMap<Value, usize>,
     pending: Vec<Op>,
 }
 
-pub fn propagate(ed: &mut Editor, function: Op, settings: Settings) {
-    pairs::own_ops(function).into_iter().for_each(|op| unshare_constant(ed, op));
-    let pending = pairs::own_ops(function);
+pub fn propagate(ed: &mut Editor, function: Op, kernels: &dyn Kernels, settings: Settings) {
+    kernels.own_ops(function).into_iter().for_each(|op| unshare_constant(ed, kernels, op));
+    let pending = kernels.own_ops(function);
     let mut solver =
-        Solver { settings, slots: Vec::new(), slot_indices: HashMap::default(), pending };
+        Solver { kernels, settings, slots: Vec::new(), slot_indices: HashMap::default(), pending };
     // The order of the slots is that of the new ops.
     let is_numeric = |x: &Value| is_real(*x) || Uniform::of(x.ty()).is_some();
     function.region(0).arguments().filter(is_numeric).for_each(|x| _ = solver.slot(x));
@@ -66,30 +67,31 @@ pub fn propagate(ed: &mut Editor, function: Op, settings: Settings) {
             settled.insert(op);
         }
     }
-    apply::spell_out(ed, solver.slots, settings);
+    apply::spell_out(ed, kernels, solver.slots, settings);
 }
 
 /// Whether an operand gets its parameters from the op, rather than from its own numbers.
-fn is_dictated(operand: Use) -> bool {
+fn is_dictated(kernels: &dyn Kernels, operand: Use) -> bool {
     let user = operand.user();
-    user.is(tfl::Quantize)
-        || quantization::keeps_scale(user, true)
-        || bias::operands(user).contains(&operand.index())
+    user.is(kernels.casts().quantize)
+        || kernels.keeps_scale(user, true)
+        || kernels.biases(user).contains(&operand.index())
 }
 
 /// Each such user gets a constant of its own.
-fn unshare_constant(ed: &mut Editor, op: Op) {
+fn unshare_constant(ed: &mut Editor, kernels: &dyn Kernels, op: Op) {
     if !op.is(arith::Constant) || !is_real(op.result(0)) || op.result(0).has_one_use() {
         return;
     }
-    let dictated: Vec<Use> = op.result(0).uses().filter(|&operand| is_dictated(operand)).collect();
+    let dictated: Vec<Use> =
+        op.result(0).uses().filter(|&operand| is_dictated(kernels, operand)).collect();
     for operand in dictated {
         let copy = ed.before(op).clone_op(op, &mut Mapping::new());
         ed.set_use(operand, copy.result(0));
     }
 }
 
-impl Solver {
+impl Solver<'_> {
     fn slot(&mut self, value: Value) -> &mut Slot {
         let index = *self.slot_indices.entry(value).or_insert(self.slots.len());
         if index == self.slots.len() {
@@ -100,11 +102,13 @@ impl Solver {
     }
 
     fn operand_slot(&mut self, real: Value) -> &mut Slot {
-        self.slot(levels_behind(real).unwrap_or(real))
+        self.slot(self.kernels.casts().levels_behind(real).unwrap_or(real))
     }
 
     fn result_slot(&mut self, real: Value) -> &mut Slot {
-        self.slot(only_quantizer(real).map_or(real, |quantize| quantize.result(0)))
+        self.slot(
+            self.kernels.casts().only_quantizer(real).map_or(real, |quantize| quantize.result(0)),
+        )
     }
 
     fn operand_params(&mut self, value: Value) -> Option<Uniform> {
@@ -136,13 +140,13 @@ impl Solver {
 
     /// Says whether the op is settled. If not, it comes again when a neighbour learns more.
     fn visit(&mut self, ed: &mut Editor, op: Op) -> bool {
-        if quantization::keeps_scale(op, true) {
+        if self.kernels.keeps_scale(op, true) {
             return self.share_scale(op).is_some();
         }
         let Some(inference) = self.settings.inference else { return true };
         if op.is(arith::Constant) {
             self.measure_constant(op.result(0), inference);
-        } else if let Some(fixed) = fixed_output(op, inference) {
+        } else if let Some(fixed) = self.fixed_output(op, inference) {
             self.make(op.result(0), fixed.to_type());
         }
         self.settle_biases(ed, op)
@@ -155,11 +159,11 @@ impl Solver {
         let uniform = Uniform::of(params)?;
         if uniform.axis.is_some() {
             let from = self.operand_params(operands.first()?.value())?;
-            self.make(*results.first()?, pairs::carried_through(op, from)?.to_type());
+            self.make(*results.first()?, self.kernels.carried_through(op, from)?.to_type());
             return Some(());
         }
         let is_strict = self.settings.inference.is_none()
-            || quantization::keeps_scale(op, uniform.storage.is_signed);
+            || self.kernels.keeps_scale(op, uniform.storage.is_signed);
         for operand in operands {
             if is_strict || self.operand_slot(operand.value()).params.is_none() {
                 self.want(operand, params);
@@ -187,31 +191,19 @@ impl Solver {
     }
 
     fn measure_constant(&mut self, constant: Value, inference: Inference) -> Option<()> {
-        let is_free = is_real(constant) && constant.uses().any(|operand| !is_dictated(operand));
+        let is_free =
+            is_real(constant) && constant.uses().any(|operand| !is_dictated(self.kernels, operand));
         (is_free && self.result_slot(constant).params.is_none()).then_some(())?;
-        // For weights, the axis that may have a scale for each channel.
-        let as_weights =
-            constant.uses().find_map(|operand| match quantization::affine(operand.user()) {
-                Some(affine) if affine.weights == operand.index() => {
-                    Some(Some(affine.channel_axis))
-                }
-                _ => (operand.user().is(tfl::PRelu) && operand.index() == 1).then_some(None),
-            });
+        let as_weights = constant.uses().find_map(|operand| self.kernels.as_weights(operand));
         let axis = as_weights.flatten().filter(|_| inference.is_signed && inference.is_per_channel);
         let storage = quantization::storage(8, inference.is_signed, as_weights.is_some());
         let uniform = quantization::for_weights(&constant.constant_tensor()?, axis, storage)?;
         self.make(constant, uniform.to_type());
         Some(())
     }
-}
 
-fn fixed_output(op: Op, inference: Inference) -> Option<Uniform> {
-    let Inference { width, is_signed, fixes_outputs, .. } = inference;
-    let mut fixed = quantization::fixed_output(op, width, is_signed)?;
-    // TensorFlow's pass gives this op the whole range at 16 bits too, though its kernel does not.
-    if op.is(tfl::Logistic) {
-        (fixed.scales, fixed.zero_points) =
-            (vec![0.5f64.powi(width as i32)], vec![fixed.storage.min]);
+    fn fixed_output(&self, op: Op, inference: Inference) -> Option<Uniform> {
+        let fixed = self.kernels.fixed_output(op, inference.width, inference.is_signed)?;
+        (inference.fixes_outputs && is_real(op.result(0))).then_some(fixed)
     }
-    (fixes_outputs && is_real(op.result(0))).then_some(fixed)
 }

@@ -1,0 +1,140 @@
+//! Lifts products and gathers into composites, and marks the calls that can be quantized.
+//!
+//! ```text
+//! Relu(BiasAdd(Conv2D(x, w), b))  =>  PartitionedCall(x, w, b) {f = @composite_conv2d_with_bias_and_relu_fn_1}
+//! ```
+
+use tfmill_dialect_standard::Function;
+use tfmill_dialect_tensorflow::tf;
+use tfmill_dialect_tflite::quantizer::QuantizeCast;
+use tfmill_ir::{Attr, DYNAMIC, Editor, NewOp, Op, Result, Value, sym};
+use tfmill_passes_lowering::quantization::is_real;
+use tfmill_rewrite::{Pass, PassContext, PassOption};
+
+use super::products::{Core, einsum_letters, has_channels_last};
+use super::{OpSet, Scheme, units};
+use crate::steps::lift::{Spot, lift_all};
+use crate::steps::{CASTS, composite};
+
+pub const PASS: Pass = Pass::on_module(
+    "quant-lift-quantizable-spots-as-functions",
+    "Moves what one integer kernel can compute into a function.",
+    run,
+)
+.options(&[
+    OpSet::option("TF"),
+    PassOption::new(
+        "float-nodes",
+        "test_opt_out",
+        "The nodes not to quantize, separated by commas.",
+    ),
+]);
+
+pub const DYNAMIC_RANGE_PASS: Pass = Pass::on_module(
+    "quant-lift-quantizable-spots-as-functions-drq",
+    "Moves each op with constant weights into a function.",
+    run_for_weights,
+)
+.options(&[
+    OpSet::option("TF"),
+    Scheme::option("drq"),
+    PassOption::new("min-num-elements-for-weights", "0", "Smaller weights stay in float."),
+]);
+
+fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
+    let (op_set, float_nodes) = (cx.option(OpSet::NAME)?, cx.list_option("float-nodes"));
+    lift_all(cx, module, fused_spot, |ed, spot, function, core| {
+        let is_excluded =
+            units::unit_of(core.loc()).is_some_and(|unit| float_nodes.contains(&unit.node_name));
+        let is_marked = !is_excluded && has_kernel(spot.core, op_set);
+        if is_marked {
+            list_attrs(ed, core);
+        }
+        call(spot, function, is_marked)
+    })
+}
+
+fn run_for_weights(cx: &mut PassContext<'_>, module: Op) -> Result {
+    let scheme: Scheme = cx.option(Scheme::NAME)?;
+    let fewest: usize = cx.option("min-num-elements-for-weights")?;
+    let weights = |op: Op| op.operands().get(Core::of(op)?.weights());
+    let find = |op: Op| {
+        lone_spot(op).filter(|_| !op.is(tf::Einsum) && weights(op).is_some_and(is_constant))
+    };
+    lift_all(cx, module, find, |ed, spot, function, core| {
+        list_attrs(ed, core);
+        let is_large = |x: Value| is_real(x) && x.ty().element_count() >= Some(fewest);
+        let has_kernel =
+            scheme == Scheme::WeightOnly || !matches!(core.kind(), tf::Conv3D | tf::BatchMatMulV2);
+        call(spot, function, has_kernel && weights(spot.core).is_some_and(is_large))
+    })
+}
+
+fn call(spot: &Spot, function: Function, is_marked: bool) -> NewOp {
+    composite::partitioned_call(spot.core.loc(), function.name(), &spot.inputs)
+        .optional_attr(composite::mark(), is_marked.then(|| Attr::string(composite::QUANTIZABLE)))
+}
+
+/// Says in `attr_map` which attributes a quantized function takes over.
+fn list_attrs(ed: &mut Editor, op: Op) {
+    let names = Core::of(op).map_or(&[][..], |core| core.attrs).iter().enumerate();
+    let earlier = op.str_attr(sym!("attr_map")).map(str::to_owned);
+    let entries: Vec<String> =
+        earlier.into_iter().chain(names.map(|(index, name)| format!("{index}:{name}"))).collect();
+    ed.set_attr(op, sym!("attr_map"), Attr::string(entries.join(",")));
+}
+
+fn is_constant(x: Value) -> bool {
+    x.constant().is_some()
+}
+
+fn lone_spot(op: Op) -> Option<Spot> {
+    let core = Core::of(op).filter(|_| has_channels_last(op))?;
+    let is_supported = match op.kind() {
+        tf::Einsum => einsum_letters(op).is_some(),
+        tf::GatherV2 => is_constant(op.operand(0)),
+        _ => true,
+    };
+    is_supported.then(|| Spot { name: core.name.into(), inputs: op.operands().to_vec(), core: op })
+}
+
+fn fused_spot(root: Op) -> Option<Spot> {
+    let (mut op, mut parts, mut extra) = (root, Vec::new(), Vec::new());
+    if matches!(op.kind(), tf::Relu | tf::Relu6) {
+        parts.push(if op.is(tf::Relu) { "relu" } else { "relu6" });
+        op = op.operand(0).def()?;
+    }
+    if op.is(tf::BiasAdd) && has_channels_last(op) {
+        parts.insert(0, "bias");
+        extra.push(op.operand(1));
+        op = op.operand(0).def()?;
+        if op.is(tf::Reshape) {
+            parts.insert(0, "reshape");
+            extra.push(op.operand(1));
+            op = op.operand(0).def_of(tf::MatMul)?;
+        }
+    }
+    let mut spot = lone_spot(op).filter(|_| op == root || !op.is(tf::GatherV2))?;
+    if !parts.is_empty() {
+        spot.name += &format!("_with_{}", parts.join("_and_"));
+    }
+    spot.inputs.extend(extra);
+    Some(spot)
+}
+
+fn has_kernel(op: Op, op_set: OpSet) -> bool {
+    let has_fixed_filter = || {
+        let rounded = CASTS.levels_behind(op.operand(1)).and_then(|x| x.def_of(QuantizeCast));
+        is_constant(rounded.map_or(op.operand(1), |quantizer| quantizer.operand(0)))
+    };
+    let has_known_channels =
+        || op.operand(0).ty().shape().and_then(<[i64]>::last).is_some_and(|&size| size != DYNAMIC);
+    is_real(op.result(0))
+        && match (op.kind(), op_set) {
+            (tf::DepthwiseConv2dNative, OpSet::Xla) => false,
+            (tf::Conv2D | tf::Conv3D, OpSet::Xla) => has_fixed_filter() && has_known_channels(),
+            (tf::Einsum | tf::GatherV2, _) => op_set == OpSet::Xla,
+            (tf::Conv3D | tf::BatchMatMulV2, OpSet::Uniform) => false,
+            _ => true,
+        }
+}

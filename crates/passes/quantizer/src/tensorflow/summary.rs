@@ -1,0 +1,61 @@
+//! Counts what has been quantized, for `tfmill opt` to print after the module.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use tfmill_dialect_standard::Function;
+use tfmill_ir::Op;
+
+use super::library;
+use super::products::Core;
+use crate::steps::composite;
+
+static PENDING: Mutex<String> = Mutex::new(String::new());
+
+/// The summaries that passes have written since the last call.
+pub fn take_summaries() -> String {
+    std::mem::take(&mut PENDING.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+pub fn record(module: Op) {
+    let functions = Function::all_in(module).filter(|&function| !library::contains(function));
+    let callees: Vec<&str> =
+        functions.flat_map(|f| f.walk()).filter_map(composite::callee_name).collect();
+    let count = |wanted: &dyn Fn(&str) -> bool| callees.iter().filter(|name| wanted(name)).count();
+
+    // The quantized and all calls of each kind.
+    let mut layers: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
+    for name in &callees {
+        let quantized = name.strip_prefix(library::PREFIX);
+        if let Some(core) = quantized.or(name.strip_prefix(composite::PREFIX)).and_then(Core::named)
+        {
+            let [done, all] = layers.entry(core.title).or_default();
+            (*done, *all) = (*done + usize::from(quantized.is_some()), *all + 1);
+        }
+    }
+    let width = layers.keys().map(|title| title.len()).fold(4, usize::max) + 2;
+    let row = |(title, [done, all]): (&&str, &[usize; 2])| {
+        format!("{title:width$}{:8}\n", format!("{done}/{all}"))
+    };
+    let quantized = count(&|name| name.starts_with(library::PREFIX));
+    let text = format!(
+        "-------- Quantization Summary --------\n\
+         Number of quantized layers in the model\n\
+         --------------------------------\n\
+         {:width$}Count/Total\n\
+         ================================\n\
+         {}\n\
+         Number of quantized layers with quantized outputs: {}/{quantized}\n\
+         Number of quantize layers added: {}\n\
+         Number of dequantize layers added: {}\n",
+        "Name",
+        layers.iter().map(row).collect::<String>(),
+        quantized
+            - count(
+                &|name| name.starts_with(library::PREFIX) && name.contains(library::FLOAT_OUTPUT)
+            ),
+        count(&|name| name.starts_with("quantize_i")),
+        count(&|name| name.starts_with("dequantize_i")),
+    );
+    PENDING.lock().unwrap_or_else(PoisonError::into_inner).push_str(&text);
+}
