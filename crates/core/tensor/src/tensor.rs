@@ -214,11 +214,13 @@ impl Tensor {
         }
     }
 
-    /// Writes what [`Tensor::bytes`] returns, without ever expanding a splat in memory.
+    /// Writes what [`Tensor::bytes`] returns, without ever expanding a splat or a view in memory.
     pub fn write_to(&self, out: &mut dyn io::Write) -> io::Result<()> {
         const RUN: usize = 1 << 14;
-        let Data::Splat(element) = &self.data else {
-            return out.write_all(&self.bytes());
+        let element = match &self.data {
+            Data::Splat(element) => element,
+            Data::View(view) => return view.write_to(self.dtype.size(), out),
+            _ => return out.write_all(&self.bytes()),
         };
         let run = element.repeat(self.len.min(RUN));
         for _ in 0..self.len / RUN {
@@ -353,6 +355,20 @@ mod tests {
         let bytes = Bytes::from_static(&[1, 2]);
         assert!(Tensor::from_bytes(DType::I8, &[i64::MAX / 3 + 1, 6], bytes.clone()).is_err());
         assert!(Tensor::from_bytes(DType::I8, &[-1, -2], bytes).is_err());
+    }
+
+    #[test]
+    fn views_are_written_as_they_read() {
+        for shape in [[130, 3, 1100], [65, 2000, 1], [2, 70, 129]] {
+            let tensor =
+                Tensor::from_vec(&shape, Vec::from_iter(0..shape.iter().product::<i64>() as i32));
+            for permutation in [[2, 0, 1], [1, 0, 2], [0, 2, 1], [2, 1, 0], [1, 2, 0]] {
+                let (view, mut written) = (tensor.transposed(&permutation).unwrap(), Vec::new());
+                view.write_to(&mut written).unwrap();
+                assert!(written.chunks(4).enumerate().all(|(index, x)| x == view.element(index)));
+                assert!(written == view.bytes());
+            }
+        }
     }
 
     #[test]

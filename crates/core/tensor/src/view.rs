@@ -1,7 +1,11 @@
 //! Permuted views of a row-major buffer.
 
+use std::io;
+
 use bytes::Bytes;
 use smallvec::SmallVec;
+
+const TILE: usize = 64;
 
 type Sizes = SmallVec<[usize; 6]>;
 
@@ -53,47 +57,72 @@ impl View {
 
     pub fn gather(&self, width: usize) -> Vec<u8> {
         let mut out = vec![0; self.base.len()];
-        match width {
-            1 => self.gather_into::<1>(&mut out),
-            2 => self.gather_into::<2>(&mut out),
-            4 => self.gather_into::<4>(&mut out),
-            8 => self.gather_into::<8>(&mut out),
-            _ => self.gather_into::<16>(&mut out),
-        }
+        gather_into(&self.base, &self.sizes, &self.strides, width, &mut out);
         out
     }
 
-    /// Copies square tiles over two axes, the one contiguous in the output and the one contiguous
-    /// in the base, so that both reads and writes stay within a few cache lines.
-    fn gather_into<const WIDTH: usize>(&self, out: &mut [u8]) {
-        const TILE: usize = 32;
-        let (source, _) = self.base.as_chunks::<WIDTH>();
-        let (out, _) = out.as_chunks_mut::<WIDTH>();
-        let shape: SmallVec<[i64; 6]> = self.sizes.iter().map(|&size| size as i64).collect();
-        let out_strides = row_major_strides(&shape);
-        let contiguous = |strides: &Sizes| {
-            (0..strides.len())
-                .rfind(|&axis| strides[axis] == 1 && self.sizes[axis] > 1)
-                .unwrap_or(0)
-        };
-        let (column_axis, row_axis) = (contiguous(&out_strides), contiguous(&self.strides));
+    /// Gathers a slab at a time, so that the whole is never in memory, and the slab stays in cache.
+    pub fn write_to(&self, width: usize, out: &mut dyn io::Write) -> io::Result<()> {
+        const SLAB_BYTES: usize = 1 << 19;
+        let axis = self.sizes.iter().position(|&size| size > 1).unwrap_or(0);
+        let (rows, row_bytes) = (self.sizes[axis], self.base.len() / self.sizes[axis]);
+        let step = (SLAB_BYTES / row_bytes).max(1).next_multiple_of(TILE).min(rows);
+        let (mut sizes, mut buffer) = (self.sizes.clone(), vec![0; step * row_bytes]);
+        for first in (0..rows).step_by(step) {
+            sizes[axis] = step.min(rows - first);
+            let slab = &mut buffer[..sizes[axis] * row_bytes];
+            let source = &self.base[first * self.strides[axis] * width..];
+            gather_into(source, &sizes, &self.strides, width, slab);
+            out.write_all(slab)?;
+        }
+        Ok(())
+    }
+}
 
-        let mut outer = self.sizes.clone();
-        let columns = std::mem::replace(&mut outer[column_axis], 1);
-        let rows = std::mem::replace(&mut outer[row_axis], 1);
-        let (column_stride, row_stride) = (self.strides[column_axis], out_strides[row_axis]);
-        for plane in 0..outer.iter().product() {
-            let source = &source[offset_in(&outer, &self.strides, plane)..];
-            let out = &mut out[offset_in(&outer, &out_strides, plane)..];
-            for first_row in (0..rows).step_by(TILE) {
-                for first_column in (0..columns).step_by(TILE) {
-                    let last_column = columns.min(first_column + TILE);
-                    for row in first_row..rows.min(first_row + TILE) {
-                        let line = &mut out[row * row_stride..][first_column..last_column];
-                        for (slot, column) in line.iter_mut().zip(first_column..) {
-                            *slot = source[row + column * column_stride];
-                        }
-                    }
+fn gather_into(source: &[u8], sizes: &Sizes, strides: &Sizes, width: usize, out: &mut [u8]) {
+    match width {
+        1 => gather_tiles::<1>(source, sizes, strides, out),
+        2 => gather_tiles::<2>(source, sizes, strides, out),
+        4 => gather_tiles::<4>(source, sizes, strides, out),
+        8 => gather_tiles::<8>(source, sizes, strides, out),
+        _ => gather_tiles::<16>(source, sizes, strides, out),
+    }
+}
+
+/// Copies square tiles over two axes: the one contiguous in the output and the one contiguous in
+/// the source. Each goes through a buffer, since rows a power of two apart share a set of the cache.
+fn gather_tiles<const WIDTH: usize>(source: &[u8], sizes: &Sizes, strides: &Sizes, out: &mut [u8]) {
+    let ((source, _), (out, _)) = (source.as_chunks::<WIDTH>(), out.as_chunks_mut::<WIDTH>());
+    let out_strides =
+        row_major_strides(&SmallVec::<[i64; 6]>::from_iter(sizes.iter().map(|&x| x as i64)));
+    let contiguous =
+        |strides: &Sizes| (0..sizes.len()).rfind(|&axis| strides[axis] == 1 && sizes[axis] > 1);
+    let column_axis = contiguous(&out_strides).unwrap_or(0);
+    let row_axis = contiguous(strides).unwrap_or(column_axis);
+
+    let mut outer = sizes.clone();
+    let columns = std::mem::replace(&mut outer[column_axis], 1);
+    let rows = std::mem::replace(&mut outer[row_axis], 1);
+    let (column_stride, row_stride) = (strides[column_axis], out_strides[row_axis]);
+    let mut tile = [[[0; WIDTH]; TILE]; TILE];
+    for plane in 0..outer.iter().product() {
+        let source = &source[offset_in(&outer, strides, plane)..];
+        let out = &mut out[offset_in(&outer, &out_strides, plane)..];
+        if rows == 1 {
+            (0..columns).for_each(|column| out[column] = source[column * column_stride]);
+            continue;
+        }
+        for first_row in (0..rows).step_by(TILE) {
+            for first_column in (0..columns).step_by(TILE) {
+                let (height, length) =
+                    (TILE.min(rows - first_row), TILE.min(columns - first_column));
+                for (line, column) in tile[..length].iter_mut().zip(first_column..) {
+                    line[..height]
+                        .copy_from_slice(&source[column * column_stride + first_row..][..height]);
+                }
+                for row in 0..height {
+                    let line = &mut out[(first_row + row) * row_stride + first_column..][..length];
+                    line.iter_mut().zip(&tile).for_each(|(slot, column)| *slot = column[row]);
                 }
             }
         }

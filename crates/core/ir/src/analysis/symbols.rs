@@ -26,6 +26,11 @@ pub(crate) fn index(op: Op) {
     }
 }
 
+/// For blocks whose ids will be used again. Their old symbols would pass for those of the new ones.
+pub(crate) fn forget(is_freed: impl Fn(Block) -> bool) {
+    INDEX.write().unwrap_or_else(PoisonError::into_inner).retain(|&(block, _), _| !is_freed(block));
+}
+
 impl Op {
     pub fn symbol_name(self) -> Option<Name> {
         let bytes = self.attr(sym!("sym_name"))?.as_bytes()?;

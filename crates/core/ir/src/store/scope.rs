@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use super::records::{BLOCKS, LISTS, OPS, REGIONS, USES, VALUES};
 use super::table::PAGE;
+use crate::analysis::symbols;
 use crate::{Attr, Elements, HashSet, Op};
 
 #[derive(Clone, Copy)]
@@ -77,6 +78,8 @@ impl Scope {
 impl Drop for Scope {
     fn drop(&mut self) {
         lock(&self.tensors).drain(..).for_each(Elements::release);
+        let blocks = HashSet::from_iter(lock(&self.pages)[Pool::Blocks as usize].iter().copied());
+        symbols::forget(|block| blocks.contains(&(block.id() / PAGE as u32)));
         for (free, own) in lock(&FREE_PAGES).iter_mut().zip(lock(&self.pages).iter_mut()) {
             free.append(own);
         }

@@ -12,6 +12,7 @@ pub static VERIFIERS: &[(OpKind, Verifier)] = &[
 ];
 
 fn fully_connected(op: Op) -> Result {
+    ensure!(op, op.result_count() > 0, "requires a result");
     let (input, filter) = (op.operand(0).ty(), op.operand(1).ty());
     ensure!(op, filter.rank().is_none_or(|rank| rank == 2), "expect 2d filter, got '{filter}'");
     let (Some(count), Some(&[outputs @ (1..), depth @ (1..)])) =
