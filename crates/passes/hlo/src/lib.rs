@@ -24,6 +24,7 @@ pub static PASSES: &[Pass] = &[
     arithmetic::unfold_splats::PASS,
     arithmetic::unfuse_batch_norm::MHLO_PASS,
     arithmetic::unfuse_batch_norm::PASS,
+    arithmetic::unfuse_batch_norm::QUANTIZER_PASS,
     call_module::outline::PASS,
     call_module::restore_names::PASS,
     call_module::to_call::PASS,

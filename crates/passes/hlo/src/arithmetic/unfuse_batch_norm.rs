@@ -25,6 +25,17 @@ pub const MHLO_PASS: Pass =
         crate::apply(cx, function, Family::Mhlo, RULES)
     });
 
+/// The StableHLO quantizer divides instead: `(x - mean) * scale / sqrt(variance + epsilon) + offset`.
+pub const QUANTIZER_PASS: Pass =
+    Pass::on_functions("tf-stablehlo-unfuse-mhlo-batch-norm", SUMMARY, |cx, function| {
+        crate::apply(
+            cx,
+            function,
+            Family::Mhlo,
+            &[rule(hlo::BatchNormInference, inference_by_division)],
+        )
+    });
+
 static RULES: &[Rule] =
     &[rule(hlo::BatchNormInference, inference), rule(hlo::BatchNormTraining, training)];
 
@@ -59,6 +70,30 @@ fn inference(ed: &mut Editor, op: Op) -> Option<()> {
     make.finish(result)
 }
 
+fn inference_by_division(ed: &mut Editor, op: Op) -> Option<()> {
+    let [x, scale, offset, mean, variance] = op.operand_array()?;
+    let (feature, epsilon) = ([op.int_attr(sym!("feature_index"))?], epsilon(ed, op)?);
+    let mut make = Make::before(ed, op);
+    let guarded = guard(&mut make, variance, epsilon);
+    let deviation = make.elementwise(hlo::Sqrt, &[guarded]);
+    let sizes = make.shape_if_unknown(x);
+    let [scale, offset, mean, deviation] = [scale, offset, mean, deviation]
+        .map(|vector| make.broadcast(vector, &feature, x.ty(), sizes));
+    let steps = [(hlo::Subtract, mean), (hlo::Multiply, scale), (hlo::Divide, deviation)];
+    let normalized =
+        steps.into_iter().fold(x, |x, (kind, other)| make.elementwise(kind, &[x, other]));
+    let result = make.op(hlo::Add, &[normalized, offset], op.ty()).value(make.ed);
+    make.finish(result)
+}
+
+/// `variance + epsilon`
+fn guard(make: &mut Make<'_>, variance: Value, epsilon: Attr) -> Value {
+    let epsilon = make.constant(epsilon);
+    let features = make.shape_if_unknown(variance);
+    let epsilon = make.broadcast(epsilon, &[], variance.ty(), features);
+    make.elementwise(hlo::Add, &[variance, epsilon])
+}
+
 fn training(ed: &mut Editor, op: Op) -> Option<()> {
     let (x, feature) = (op.operand(0), op.int_attr(sym!("feature_index"))?);
     let axes = other_axes(x.ty().rank()?, &[feature]);
@@ -87,10 +122,7 @@ fn training(ed: &mut Editor, op: Op) -> Option<()> {
 
 fn normalize(make: &mut Make<'_>, op: Op, mean: Value, variance: Value, epsilon: Attr) -> Value {
     let (x, scale, offset) = (op.operand(0), op.operand(1), op.operand(2));
-    let epsilon = make.constant(epsilon);
-    let features = make.shape_if_unknown(variance);
-    let epsilon = make.broadcast(epsilon, &[], variance.ty(), features);
-    let guarded = make.elementwise(hlo::Add, &[variance, epsilon]);
+    let guarded = guard(make, variance, epsilon);
     let inverse_deviation = make.elementwise(hlo::Rsqrt, &[guarded]);
     let factor = make.elementwise(hlo::Multiply, &[inverse_deviation, scale]);
     let scaled_mean = make.elementwise(hlo::Multiply, &[factor, mean]);

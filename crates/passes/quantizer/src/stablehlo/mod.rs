@@ -11,6 +11,7 @@ pub mod prepare;
 pub mod quantize;
 pub mod requantizations;
 pub mod shardings;
+pub mod unpack;
 pub mod weight_pairs;
 
 use tfmill_dialect_hlo::dimensions::{ConvDims, DotDims};

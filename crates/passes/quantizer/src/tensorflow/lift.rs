@@ -71,7 +71,8 @@ fn run_for_weights(cx: &mut PassContext<'_>, module: Op) -> Result {
 }
 
 fn call(spot: &Spot, function: Function, is_marked: bool) -> NewOp {
-    composite::partitioned_call(spot.core.loc(), function.name(), &spot.inputs)
+    let loc = units::unit_loc(spot.core.loc()).unwrap_or(spot.core.loc());
+    composite::partitioned_call(loc, function.name(), &spot.inputs)
         .optional_attr(composite::mark(), is_marked.then(|| Attr::string(composite::QUANTIZABLE)))
 }
 

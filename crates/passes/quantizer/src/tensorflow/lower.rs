@@ -31,17 +31,24 @@ impl Lowering {
         }
         let mut bridges = Vec::new();
         for op in function.walk_post_order().rev() {
-            if op.is_erased() {
+            // A call that only its copy for floats needed still takes a number.
+            if op.is_trivially_dead() && !composite::is_marked(op) {
+                ed.erase(op);
                 continue;
             }
             let is_quantized =
                 op.operands().chain(op.results()).any(|x| quant::is_quantized(x.ty()));
             let lowered = match op.kind() {
-                _ if op.is_trivially_dead() => Some(ed.erase(op)),
                 QuantizeCast | DequantizeCast => self.lower_cast(ed, op),
-                StorageCast => Some(bridges.push(op)),
+                StorageCast => {
+                    bridges.push(op);
+                    continue;
+                }
                 tf::PartitionedCall if is_quantized => self.lower_call(ed, op),
-                _ => Some(_ = ed.remove_attr(op, composite::mark())),
+                _ => {
+                    ed.remove_attr(op, composite::mark());
+                    continue;
+                }
             };
             lowered.ok_or_else(|| {
                 op.error("has no counterpart among the quantized functions of the module")
@@ -84,8 +91,8 @@ impl Lowering {
         }
         let tensor = levels.as_tensor()?;
         let (name, element) = match tensor.dtype() {
-            DType::I8 => ("QINT8", types::qint8()),
-            _ => ("QINT32", types::qint32()),
+            DType::I8 => ("DT_QINT8", types::qint8()),
+            _ => ("DT_QINT32", types::qint32()),
         };
         let mut proto = TensorProto::from_tensor(DataType::from_name(name)?, &tensor);
         proto.respell_as_upstream();

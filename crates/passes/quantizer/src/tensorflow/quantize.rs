@@ -5,9 +5,9 @@
 //! qcast(MaxPool(dcast(x)))  =>  scast(MaxPool(scast(x)))
 //! ```
 
-use tfmill_dialect_standard::quant;
+use tfmill_dialect_standard::{arith, quant};
 use tfmill_dialect_tensorflow::tf;
-use tfmill_dialect_tflite::quantizer::{DequantizeCast, StorageCast};
+use tfmill_dialect_tflite::quantizer::{DequantizeCast, QuantizeCast, StorageCast};
 use tfmill_ir::{Editor, Op, Result, Rule, Type, Value, rule, sym};
 use tfmill_passes_lowering::build::Build;
 use tfmill_rewrite::{Pass, PassContext, PassOption, RuleSet};
@@ -42,7 +42,17 @@ const CANCEL_STORAGE_CASTS: Rule = rule(StorageCast, |ed, op| {
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let (op_set, is_hybrid) = (cx.option(OpSet::NAME)?, cx.option("weight-quantization")?);
-    quantize(cx, function, op_set, is_hybrid)
+    quantize(cx, function, op_set, is_hybrid)?;
+    crate::apply(cx, function, &[rule(QuantizeCast, retype_elided)])
+}
+
+/// A constant whose numbers were left out of the file has nothing to round, and just takes the type.
+fn retype_elided(ed: &mut Editor, op: Op) -> Option<()> {
+    let constant = op.operand(0).def_of(arith::Constant)?;
+    constant.result(0).constant_tensor().is_none().then_some(())?;
+    let copy = fuse::retyped(ed, constant, &[], op.ty());
+    ed.replace_op(op, copy.results());
+    Some(())
 }
 
 pub(super) fn quantize(ed: &mut Editor, function: Op, op_set: OpSet, is_hybrid: bool) -> Result {

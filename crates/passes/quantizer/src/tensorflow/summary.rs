@@ -18,9 +18,11 @@ pub fn take_summaries() -> String {
 }
 
 pub fn record(module: Op) {
-    let functions = Function::all_in(module).filter(|&function| !library::contains(function));
-    let callees: Vec<&str> =
-        functions.flat_map(|f| f.walk()).filter_map(composite::callee_name).collect();
+    let is_model = |function: &Function| {
+        !library::contains(*function) && !function.name().starts_with(composite::PREFIX)
+    };
+    let ops: Vec<Op> = Function::all_in(module).filter(is_model).flat_map(|f| f.walk()).collect();
+    let callees: Vec<&str> = ops.iter().copied().filter_map(composite::callee_name).collect();
     let count = |wanted: &dyn Fn(&str) -> bool| callees.iter().filter(|name| wanted(name)).count();
 
     // The quantized and all calls of each kind.
@@ -32,6 +34,9 @@ pub fn record(module: Op) {
             let [done, all] = layers.entry(core.title).or_default();
             (*done, *all) = (*done + usize::from(quantized.is_some()), *all + 1);
         }
+    }
+    for core in ops.into_iter().filter_map(Core::of) {
+        layers.entry(core.title).or_default()[1] += 1;
     }
     let width = layers.keys().map(|title| title.len()).fold(4, usize::max) + 2;
     let row = |(title, [done, all]): (&&str, &[usize; 2])| {

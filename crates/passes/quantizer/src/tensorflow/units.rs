@@ -45,20 +45,27 @@ fn record(ed: &mut Editor, op: Op, function: Op) -> Option<()> {
     Some(())
 }
 
-pub fn unit_of(mut loc: Loc) -> Option<QuantizationUnit> {
+/// The part of a location that names a unit, without the calls that were inlined around it.
+pub fn unit_loc(mut loc: Loc) -> Option<Loc> {
     while let LocKind::CallSite { callee, caller } = loc.kind() {
-        if let Some(message) = name_of(caller).and_then(|name| name.strip_prefix(OPENING)) {
-            // A name holds text, which spoils the length of a field of 128 bytes or more.
-            return super::decode(message.strip_suffix(')')?.as_bytes()).or_else(|| {
-                let (node, function) = name_of(callee)?.split_once('@')?;
-                Some(QuantizationUnit {
-                    node_name: node.into(),
-                    func_name: function.into(),
-                    ..Default::default()
-                })
-            });
+        if name_of(caller).is_some_and(|name| name.starts_with(OPENING)) {
+            return Some(loc);
         }
         loc = callee;
     }
     None
+}
+
+pub fn unit_of(loc: Loc) -> Option<QuantizationUnit> {
+    let LocKind::CallSite { callee, caller } = unit_loc(loc)?.kind() else { return None };
+    let message = name_of(caller)?.strip_prefix(OPENING)?.strip_suffix(')')?;
+    // A name holds text, which spoils the length of a field of 128 bytes or more.
+    super::decode(message.as_bytes()).or_else(|| {
+        let (node, function) = name_of(callee)?.split_once('@')?;
+        Some(QuantizationUnit {
+            node_name: node.into(),
+            func_name: function.into(),
+            ..Default::default()
+        })
+    })
 }

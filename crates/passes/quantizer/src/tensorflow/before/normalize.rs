@@ -55,7 +55,13 @@ fn unfuse_batch_norm(ed: &mut Editor, op: Op) -> Option<()> {
         && x.ty().element() == scale.ty().element();
     (is_plain && op.results().skip(1).all(|result| result.is_unused())).then_some(())?;
     let (epsilon, b) = (op.float_attr(sym!("epsilon"))?, Build::before(ed, op));
-    let factor = b.mul(scale, b.tf(tf::Rsqrt, &[b.plus(variance, epsilon)]));
+    let guarded = b.plus(variance, epsilon);
+    // Folding rounds twice in TensorFlow, which shows in offsets that nearly cancel.
+    let inverse_deviation = match variance.constant() {
+        Some(_) => b.tf(tf::Reciprocal, &[b.tf(tf::Sqrt, &[guarded])]),
+        None => b.tf(tf::Rsqrt, &[guarded]),
+    };
+    let factor = b.mul(scale, inverse_deviation);
     let scaled = b.typed(b.op(tf::Mul, &[x, factor]), op.result(0).ty());
     let result =
         b.typed(b.op(tf::AddV2, &[scaled, b.sub(offset, b.mul(mean, factor))]), op.result(0).ty());
@@ -106,7 +112,8 @@ fn to_bias(ed: &mut Editor, op: Op) -> Option<()> {
     (addend.shape() == [*channels]).then_some(())?;
 
     let b = Build::before(ed, op);
-    let addend = b.tensor(addend);
+    let addend =
+        if op.operand(1).ty().rank() == Some(1) { op.operand(1) } else { b.tensor(addend) };
     let bias = match earlier {
         Some(add) => b.tf(op.kind(), &[add.operand(1), addend]),
         None if op.is(tf::Sub) => b.tf(tf::Neg, &[addend]),

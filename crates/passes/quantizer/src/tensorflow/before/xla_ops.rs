@@ -69,8 +69,9 @@ fn to_slice(ed: &mut Editor, op: Op) -> Option<()> {
         .collect();
 
     let b = Build::before(ed, op);
-    let places = b.constant(Attr::dense_ints(Type::i64(), &[count, 1], &dims.start_index_map));
     let origin = b.splat(&[rank as i64], Type::i64(), 0.0);
+    let places = b.constant(Attr::dense_ints(Type::i64(), &[count, 1], &dims.start_index_map));
+
     let start = b.tf(tf::TensorScatterUpdate, &[origin, places, b.cast(indices, Type::i64())]);
     let slice = b.op(tf::Slice, &[x, start, b.cast(sizes, Type::i64())]);
     let slice =

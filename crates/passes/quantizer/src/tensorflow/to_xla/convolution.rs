@@ -33,16 +33,18 @@ pub fn replace(ed: &mut Editor, op: Op, root: Op) -> Option<()> {
     };
 
     let b = Build::before(ed, root);
+    let extents = filter.shape().to_vec();
+    let filter = if op.is(tf::DepthwiseConv2dNative) { b.tensor(filter) } else { weights.bytes };
     let (window_strides, window_dilations) =
         (b.ints(&strides[1..last]), b.ints(&dilations[1..last]));
     let (ones, groups) = (b.ints(&vec![1; spatial]), b.int(groups));
     let no_padding = b.pairs(&vec![[0, 0]; spatial]);
     let windows = (0..spatial).map(|axis| Window {
         stride: strides[axis + 1],
-        extent: (filter.shape()[axis] - 1) * dilations[axis + 1] + 1,
+        extent: (extents[axis] - 1) * dilations[axis + 1] + 1,
     });
     let padded = pad(&b, input, sizes, explicit, &windows.collect::<Vec<_>>());
-    let filter = if op.is(tf::DepthwiseConv2dNative) { b.tensor(filter) } else { weights.bytes };
+
     let operands = [padded, filter, window_strides, no_padding, ones, window_dilations, groups];
     let new = with_dimensions(b.op(tf::XlaConvV2, &operands), &channels_last(spatial as i64));
     let mut result = b.typed(new, root.ty());

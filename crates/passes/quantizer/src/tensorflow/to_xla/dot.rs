@@ -2,7 +2,7 @@
 //! `(x - p) . (w - q)` is `x . w - (q * sum(x) + p * sum(w) - p * q * n)`.
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Attr, DYNAMIC, Editor, Op, Type, Value, sym};
+use tfmill_ir::{DYNAMIC, Editor, Op, Type, Value, sym};
 use tfmill_passes_lowering::build::Build;
 use tfmill_wire::tensorflow::XlaDotDimensions;
 
@@ -158,24 +158,32 @@ pub fn einsum(ed: &mut Editor, op: Op) -> Option<()> {
     let terms = [0, 1].map(|side| {
         let other = factors[1 - side];
         (other.zero_point != 0).then(|| {
-            let mut operands =
-                [b.cast(factors[side].bytes, Type::i32()), ones_like(&b, other.bytes)];
+            // The sums are the same all along the axes that only the other factor has.
+            let (own, others) = if side == 0 { (first, second) } else { (second, first) };
+            let collapse = |term: &[u8], sizes: &[i64]| -> Vec<i64> {
+                term.iter()
+                    .zip(sizes)
+                    .map(|(letter, &size)| if own.contains(letter) { size } else { 1 })
+                    .collect()
+            };
+            let shape = other.bytes.ty().shape().map(|sizes| collapse(others, sizes));
+            let (ones, ty) = match shape.filter(|shape| !shape.contains(&DYNAMIC)) {
+                Some(shape) => (
+                    b.splat(&shape, Type::i32(), 1.0),
+                    sizes.map_or(op.ty(), |sizes| op.ty().with_shape(&collapse(output, sizes))),
+                ),
+                None => (b.tf(tf::OnesLike, &[b.cast(other.bytes, Type::i32())]), op.ty()),
+            };
+            let mut operands = [b.cast(factors[side].bytes, Type::i32()), ones];
             operands.swap(0, side);
             let sums = b
                 .op(tf::Einsum, &operands)
                 .optional_attr(sym!("equation"), op.attr(sym!("equation")));
-            b.times(b.typed(sums.attr(created, Attr::unit()), op.ty()), other.zero_point as f64)
+            b.times(b.typed(sums.attr(created, true), ty), other.zero_point as f64)
         })
     });
     b.replace_all(
         op,
         [correct(&b, product, terms, factors, &dimensions.rhs_contracting_dimensions)],
     )
-}
-
-fn ones_like(b: &Build<'_>, x: Value) -> Value {
-    match x.ty().static_shape() {
-        Some(shape) => b.splat(shape, Type::i32(), 1.0),
-        None => b.tf(tf::OnesLike, &[b.cast(x, Type::i32())]),
-    }
 }

@@ -96,7 +96,7 @@ fn scaled_sums(b: &Build<'_>, bytes: Value, axes: std::ops::Range<usize>, factor
     else {
         let axes: Vec<i64> = axes.map(|axis| axis as i64).collect();
         let sum = b
-            .op(tf::Sum, &[b.cast(bytes, Type::i32()), b.ints(&axes)])
+            .op(tf::Sum, &[b.cast(bytes, Type::i32()), long_ints(b, &axes)])
             .attr(sym!("keep_dims"), true);
         return b.times(b.infer(sum, Type::i32()), factor as f64);
     };

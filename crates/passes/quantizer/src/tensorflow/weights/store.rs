@@ -57,6 +57,9 @@ fn store(ed: &mut Editor, constant: Op, parent: Function, name: Name) -> Option<
     let scale = b.splat(&[], element, f64::from(uniform.scales[0] as f32));
     let scaled =
         b.typed(b.op(tf::Mul, &[b.cast(function.body().argument(0), element), scale]), floats);
+    if element != Type::f32() {
+        ed.set_type(scale, floats);
+    }
     ed.set_operands(end, [scaled]);
 
     // The identity keeps the call from being folded into floats again.
