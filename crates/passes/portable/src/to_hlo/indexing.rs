@@ -73,12 +73,27 @@ fn picked_sizes(h: &Hlo<'_>, x: Value, indices: Value) -> Option<Value> {
     Some(h.reshape(h.concatenate(&parts, 0), &h.sizes_of(indices)))
 }
 
+/// One constant index is a slice too. A column of paddings is picked like this.
+fn picked_plane(h: &Hlo<'_>, x: Value, index: Value, axis: usize) -> Option<Value> {
+    let mut limit = x.ty().static_shape()?.to_vec();
+    let position = index.constant_tensor().filter(|index| index.rank() == 0)?.single_int()?;
+    (0..limit[axis]).contains(&position).then_some(())?;
+    let mut start = vec![0; limit.len()];
+    (start[axis], limit[axis]) = (position, position + 1);
+    let mut sizes = h.sizes_of(x);
+    sizes.remove(axis);
+    Some(h.reshape(h.static_slice(x, &start, &limit, &vec![1; limit.len()]), &sizes))
+}
+
 fn gather_along(h: &Hlo<'_>, op: Op) -> Option<Vec<Value>> {
     let [x, indices, axis] = op.operand_array()?;
     if let Some(value) = picked_sizes(h, x, indices) {
         return Some(vec![value]);
     }
     let axis = *axes_of(x, axis)?.first()? as usize;
+    if let Some(value) = picked_plane(h, x, indices, axis) {
+        return Some(vec![value]);
+    }
     let (lengths, counts) = (h.sizes_of(x), h.sizes_of(indices));
     let batch = op.int_attr(sym!("batch_dims")).unwrap_or(0);
     let batch =

@@ -57,6 +57,7 @@ pub fn choose(ed: &mut Editor, module: Op, settings: &Settings) -> Choice {
     }
     ties::of_variables(module, settings.bits).into_iter().for_each(|tie| chooser.add_carried(tie));
     if !settings.integer_only {
+        chooser.drop_ties_before_casts(module);
         chooser.drop_idle_ties();
     }
     chooser.choice
@@ -190,6 +191,28 @@ impl Chooser<'_> {
         tie.ops.iter().for_each(|&op| marks::explain(self.ed, op, reason));
     }
 
+    /// Floats that become integers are often indices or flags, and 0.99 would be cut down to 0.
+    fn drop_ties_before_casts(&mut self, module: Op) {
+        let ties = &mut self.choice.ties;
+        let members =
+            ties.iter().enumerate().flat_map(|(at, tie)| tie.members.iter().map(move |&x| (x, at)));
+        let tie_of: HashMap<Value, usize> = members.collect();
+        let casts = module.walk().filter(|op| op.is(tfl::Cast) && op.ty().element().is_int());
+        let (mut pending, mut is_exact) =
+            (Vec::from_iter(casts.flat_map(Op::operands)), vec![false; ties.len()]);
+        while let Some(value) = pending.pop() {
+            if let Some(&at) = tie_of.get(&value)
+                && !std::mem::replace(&mut is_exact[at], true)
+            {
+                pending.extend(ties[at].values());
+            }
+        }
+        let mut is_exact = is_exact.into_iter();
+        for op in ties.extract_if(.., |_| is_exact.next() == Some(true)).flat_map(|tie| tie.ops) {
+            marks::explain(self.ed, op, "its numbers are cast to integers, so must be exact");
+        }
+    }
+
     /// Rounding a tensor only to move it between float ops would gain nothing.
     fn drop_idle_ties(&mut self) {
         let mut regions = Sets::default();
@@ -220,6 +243,10 @@ fn has_kernel(ed: &mut Editor, op: Op, bits: u32) -> bool {
     // The runtime has this kernel, though the op's row does not say so.
     if op.is(tfl::DynamicUpdateSlice) {
         return true;
+    }
+    // And it lacks this one, though the row lists it.
+    if op.is(tfl::L2Normalization) && bits == 16 {
+        return false;
     }
     let any_range = |bits| for_activations(Range { min: -1.0, max: 1.0 }, bits).to_type();
     let affine = quantization::affine(op);
