@@ -216,8 +216,10 @@ impl Model {
 
     /// The functions that a user calls: those that are public and not initializers.
     pub(crate) fn signatures(&self) -> impl Iterator<Item = Function> + Clone + use<> {
-        Function::all_in(self.module).filter(|function| {
+        let lowered_initializers = tfmill_dialect_runtime::interface::initializers(self.module);
+        Function::all_in(self.module).filter(move |function| {
             function.is_public()
+                && !lowered_initializers.contains(function)
                 && function.entry().is_some()
                 && !function.has_attr(saved_model::attr::initializer_type())
         })

@@ -9,6 +9,7 @@ pub static PASSES: Registry = Registry(&[
     tfmill_passes_graph::PASSES,
     tfmill_passes_hlo_to_lite::PASSES,
     tfmill_passes_hlo::PASSES,
+    tfmill_passes_interchange::PASSES,
     tfmill_passes_lowering::PASSES,
     tfmill_passes_quantize::post_training::PASSES,
     tfmill_passes_quantize::PASSES,
@@ -27,6 +28,7 @@ pub static PASSES: Registry = Registry(&[
 pub fn register_dialects() {
     tfmill_dialect_standard::register();
     tfmill_dialect_hlo::register();
+    tfmill_dialect_interchange::register();
     tfmill_dialect_runtime::register();
     tfmill_dialect_tensorflow::register();
     tfmill_dialect_tflite::register();

@@ -58,6 +58,13 @@ pub(crate) fn of_op(kind: OpKind) -> Option<OpSyntax> {
     (of_dialect(kind.info().dialect_name)?.op)(kind)
 }
 
+/// An op without a row, if its dialect has a custom form even for those.
+pub(crate) fn unlisted_op(dialect: &str, name: &str) -> Option<OpKind> {
+    tfmill_ir::schema::dialect_named(dialect).filter(|own| own.allows_unknown_ops)?;
+    let kind = OpKind::named(&format!("{dialect}.{name}"));
+    of_op(kind).map(|_| kind)
+}
+
 /// The dialect whose ops need no prefix directly inside an op of this kind.
 pub(crate) fn default_dialect(kind: OpKind) -> &'static str {
     if kind == tfmill_ir::builtin::Module {

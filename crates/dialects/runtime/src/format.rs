@@ -1,6 +1,6 @@
 //! The custom forms of these dialects' ops, each described as a list of pieces.
 
-use tfmill_ir::{Attr, Name, NewOp, Op, OpKind, Result, Type};
+use tfmill_ir::{Attr, Name, NewOp, Op, OpKind, Result, Type, sym};
 use tfmill_syntax::{OpSyntax, Parser, Printer};
 
 use crate::{mlrt, tf_mlrt, tf_mlrt_tpu};
@@ -24,6 +24,8 @@ pub enum Piece {
     Attrs,
     /// `(%a, %b) {attributes} : (types) -> types`: all remaining operands, and the results.
     Call,
+    /// Nothing, for `operandSegmentSizes`: one operand, as many as this attribute says, and the rest.
+    Segments(&'static str),
     /// `: types`
     ResultTypes,
     /// Nothing, for the one result.
@@ -42,8 +44,10 @@ pub fn syntax(kind: OpKind) -> Option<OpSyntax> {
 
 fn parse(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
     let symbol = |p: &mut Parser<'_>| p.symbol_name().map(Attr::symbol);
+    let mut counted_by = None;
     for &piece in format_of(op.kind).unwrap_or_default() {
         match piece {
+            Piece::Segments(name) => counted_by = Some(name),
             Piece::Operand(ty) => {
                 if !op.operands.is_empty() {
                     p.expect(b',')?;
@@ -79,6 +83,10 @@ fn parse(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
             Piece::Result(ty) => op.results.push(ty()),
         }
     }
+    if let Some(count) = counted_by.and_then(|name| op.dict().get(name.into())?.as_int()) {
+        let sizes = [1, count, (op.operands.len() as i64 - 1).saturating_sub(count)];
+        op.set_attr(sym!("operandSegmentSizes"), Attr::dense_array(Type::i32(), &sizes));
+    }
     Ok(())
 }
 
@@ -107,6 +115,7 @@ fn print(p: &mut Printer<'_>, op: Op) {
                 p.ty(Type::function(&rest.type_vec(), &op.results().type_vec()));
             }
             Piece::ResultTypes => _ = p.str(" : ").types(op.results().types()),
+            Piece::Segments(_) => elided.push(sym!("operandSegmentSizes")),
             Piece::Result(_) => {}
         }
     }

@@ -2,6 +2,7 @@
 //! flow and threads, `tf_mlrt` runs TensorFlow's kernels, and `tf_mlrt_tpu` runs TPU programs.
 
 mod format;
+pub mod interface;
 pub mod mlrt;
 pub mod tf_mlrt;
 pub mod tf_mlrt_tpu;

@@ -28,6 +28,12 @@ tfmill_ir::ops! { slot 25;
     AllocateFutures "allocate_futures" "<num_futures: i32, resultSegmentSizes: i32_array>
         -> (promises*: promise, futures*: future) named_results";
     Await "await" "(future: future) -> (result: value)";
+    AwaitAll "await_all" "(futures*: future) -> (results*: value)";
+    /// A promise, and then a return without results.
+    PromiseReturn "promise_return" "(promise: promise, tensor: value) terminator";
+    /// A loop whose rounds overlap. The last `invariant_size` operands do not change.
+    AsyncWhile "async_while" "(cond: value, args*: value) <body_fn: flat_symbol, invariant_size: i32>
+        -> (results*: future)";
     Promise "promise" "(promise: promise, tensor: value)";
     PromiseFuture "promise_future" "(promise: promise, future: future)";
     IfrtLoadVariable "ifrt_load_variable" "(variable: value) <used_by_host?: bool = false>
@@ -37,6 +43,8 @@ tfmill_ir::ops! { slot 25;
 
     TfAwait "tf_await" "(future: future) -> (result: tensor)";
     TfPromise "tf_promise" "(promise: promise, tensor: tensor)";
+    TfAsyncWhile "tf_async_while" "(cond: tensor, args*: tensor) <body_fn: flat_symbol, invariant_size: i32>
+        -> (results*: future)";
     TfMapFn "tf_map_fn" "(max_iterations: tensor, tensor_list_or_flow_in*: tensor, invariant_args*: tensor)
         <body_fn: flat_symbol, num_tensor_list_or_flow_in: i32, operandSegmentSizes: i32_array>
         -> (result*: tensor)";
@@ -94,7 +102,10 @@ pub(crate) fn format(kind: OpKind) -> Option<Format> {
         Predicate => &[Operand(tensor), Attrs, Result(|| Type::int(1))],
         TensorToInt32 => &[Operand(tensor), Attrs, Result(|| Type::int(32))],
         Await => &[Operand(future), Attrs, Result(tensor)],
-        Promise => &[Operand(promise), Operand(tensor), Attrs],
+        AwaitAll => &[Operands(future), Attrs, ResultTypes],
+        AsyncWhile | TfAsyncWhile => &[Symbol("body_fn"), Call],
+        TfMapFn => &[Segments("num_tensor_list_or_flow_in"), Call],
+        Promise | PromiseReturn => &[Operand(promise), Operand(tensor), Attrs],
         PromiseFuture => &[Operand(promise), Operand(future), Attrs],
         _ => return None,
     })

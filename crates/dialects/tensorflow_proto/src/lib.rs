@@ -1,5 +1,7 @@
 //! Attributes as TensorFlow's attribute values, for the exporters and for passes that embed nodes.
 
+pub mod sharding;
+
 use tfmill_dialect_tensorflow::types;
 use tfmill_ir::{Attr, AttrKind, Dict, Tensor, Type};
 use tfmill_wire::Bytes;

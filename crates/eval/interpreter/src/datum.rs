@@ -1,5 +1,6 @@
 //! What a value holds while a model runs.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -23,11 +24,21 @@ pub enum Content {
     Tuple(Rc<[Datum]>),
     /// The number of a resource in the [`crate::State`].
     Handle(usize),
+    Future(Future),
+    /// The end of a future through which it is set.
+    Promise(Future),
 }
+
+pub type Future = Rc<OnceCell<Datum>>;
 
 pub type Data = Vec<Datum>;
 
 impl Datum {
+    /// What a future holds that only tells that something has happened.
+    pub fn signal() -> Self {
+        Content::Optional(None).into()
+    }
+
     pub fn tensor(&self) -> Result<&Tensor> {
         match &self.content {
             Content::Tensor(tensor) => Ok(tensor),

@@ -9,6 +9,7 @@ mod fault;
 mod hlo;
 mod machine;
 mod math;
+mod mlrt;
 mod observer;
 mod shared;
 mod standard;
@@ -25,6 +26,7 @@ pub use observer::{Observer, Origin};
 pub use shared::quantization::{dequantize, quantize};
 pub use shared::random::Dice;
 use state::State;
+use tfmill_dialect_runtime::interface;
 use tfmill_dialect_standard::{Function, quant};
 use tfmill_dialect_tensorflow::{saved_model, types};
 use tfmill_ir::{DType, Op, Tensor, Type};
@@ -61,7 +63,8 @@ impl<'a> Interpreter<'a> {
             max_iterations,
             may_continue: || true,
         };
-        for initializer in saved_model::initializers(module) {
+        let lowered = interface::initializers(module).into_iter().filter_map(Function::new);
+        for initializer in saved_model::initializers(module).into_iter().chain(lowered) {
             interpreter.call(initializer, &[], &mut ())?;
         }
         interpreter.state.forget_changes();

@@ -1,18 +1,24 @@
 //! The ops of MLIR's own dialects.
 
+use tfmill_dialect_runtime::mlrt::future;
 use tfmill_dialect_standard::{arith, func, tensor};
-use tfmill_ir::{Block, Op};
+use tfmill_ir::{Block, Op, builtin};
 
 use crate::datum::{Data, one};
 use crate::machine::Machine;
 use crate::math::Math;
-use crate::{Fault, Result};
+use crate::{Fault, Result, mlrt};
 
 pub fn execute(machine: &mut Machine<'_>, op: Op, operands: Data) -> Result<Data> {
     match op.kind() {
         arith::Constant => one(machine.constants.of(op)?),
         func::Call => machine.call_symbol(op.callee(), operands),
         tensor::Cast | tensor::Extract if operands.len() == 1 => Ok(operands),
+        builtin::UnrealizedConversionCast => {
+            // The results of an asynchronous kernel are cast to futures.
+            let wrap = |(datum, ty)| if ty == future() { mlrt::ready(datum) } else { datum };
+            Ok(operands.into_iter().zip(op.results().types()).map(wrap).collect())
+        }
         _ => Err(Fault::unknown_op()),
     }
 }

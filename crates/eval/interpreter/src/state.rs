@@ -19,6 +19,8 @@ pub struct State {
     pub cells: HashMap<Value, Tensor>,
     /// The functions that run only once, and have.
     pub initializers: HashSet<Op>,
+    /// What `tf_mlrt.set_resource` has stored.
+    pub slots: HashMap<i64, Datum>,
     pub dice: Dice,
 }
 

@@ -3,8 +3,11 @@
 mod canonicalize;
 mod cse;
 mod inline;
+mod op_statistics;
+mod privatize;
 mod reconcile_casts;
 mod sccp;
+mod strip_locations;
 mod symbol_dce;
 
 use tfmill_ir::{Op, Traits};
@@ -14,8 +17,11 @@ pub static PASSES: &[Pass] = &[
     canonicalize::PASS,
     cse::PASS,
     inline::PASS,
+    op_statistics::PASS,
+    privatize::PASS,
     reconcile_casts::PASS,
     sccp::PASS,
+    strip_locations::PASS,
     symbol_dce::PASS,
 ];
 

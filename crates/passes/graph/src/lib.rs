@@ -54,6 +54,7 @@ pub static PASSES: &[Pass] = &[
     executor::from_functional::PASS,
     executor::graph_pruning::PASS,
     executor::island_coarsening::PASS,
+    executor::isolate_calls::PASS,
     executor::split_into_island_per_op::PASS,
     executor::to_functional::PASS,
     executor::update_control_dependencies::PASS,

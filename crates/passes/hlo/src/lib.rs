@@ -45,6 +45,7 @@ pub static PASSES: &[Pass] = &[
     lite::smuggle::PASS,
     lite::unbatch::PASS,
     lite::versions::FREEZING_PASS,
+    lite::versions::STABLEHLO_THAWING_PASS,
     lite::versions::THAWING_PASS,
     optimize::PASS,
 ];

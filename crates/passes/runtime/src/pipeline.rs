@@ -22,13 +22,19 @@ fn expand(cx: &PassContext<'_>) -> Result<String> {
         "symbol-dce",
         "tf-shape-inference",
         "func.func(canonicalize,cse)",
+        "mill-mlrt-record-interface",
         &format!(
             "tfrt-lower-tf-savedmodel{{hoist-invariant-ops={hoist} fuse-get-resource-ops=false}}"
         ),
+        "tf-mlrt-while-to-map-fn",
+        "symbol-dce",
+        "tf-mlrt-async-while",
+        "symbol-dce",
         "tf-mlrt-assign-op-key",
         "pre-parallel-tf-to-mlrt",
         &format!("tf-mlrt-parallelization{{tfrt-cost-threshold={threshold}}}"),
         "tf-to-mlrt",
+        "func.func(tf-mlrt-fuse)",
         "symbol-dce",
     ];
     Ok(passes.join(","))

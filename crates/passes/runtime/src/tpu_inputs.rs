@@ -4,7 +4,7 @@
 
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Attr, Name, Op, Result, Type, Value, sym};
+use tfmill_ir::{Attr, Editor, Name, Op, Result, Type, Value, sym};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
 
 use crate::op_keys::runs_kernel;
@@ -17,8 +17,14 @@ pub const PASS: Pass =
             "Compute inputs in the memory of the TPU's host.",
         )]);
 
-pub fn on_tpu_host() -> Name {
-    sym!("tf_mlrt.on_tpu_host")
+const TPU_HOST: &str = "tpu_host_device";
+
+pub fn place_on_tpu_host(ed: &mut Editor, op: Op) {
+    ed.set_attr(op, sym!("tf_mlrt.custom_device"), TPU_HOST);
+}
+
+pub fn is_on_tpu_host(op: Op) -> bool {
+    op.str_attr(sym!("tf_mlrt.custom_device")) == Some(TPU_HOST)
 }
 
 fn constants_attr() -> Name {
@@ -32,10 +38,10 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             cx.set_attr(op, constants_attr(), constant_operands(op));
             let varying = op.operand_group(0).filter(|&value| use_host && !is_constant(value));
             for producer in varying.filter_map(Value::def).filter(|&op| runs_kernel(op)) {
-                cx.set_attr(producer, on_tpu_host(), Attr::unit());
+                place_on_tpu_host(cx, producer);
             }
         } else if use_host && op.is(tf::BatchFunction) && batches_only_for_tpu(op) {
-            cx.set_attr(op, on_tpu_host(), Attr::unit());
+            place_on_tpu_host(cx, op);
         }
     }
     Ok(())

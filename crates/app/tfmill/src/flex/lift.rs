@@ -42,7 +42,7 @@ fn wrapped_node(op: Op) -> Option<NodeDef> {
 
 fn lift(ed: &mut Editor, op: Op) -> Result<Op> {
     let node = wrapped_node(op).ok_or_else(|| op.error("has options that hold no node"))?;
-    let (kind, attrs, elements) = import_node(&node).map_err(|error| op.bare_error(error))?;
+    let (kind, attrs, [_, elements]) = import_node(&node).map_err(|error| op.bare_error(error))?;
     ensure!(op, elements.len() == op.result_count(), "does not have the results of {}", node.op);
     // A file gives handles the type of plain numbers.
     let types = op.results().types().zip(elements).map(|(ty, element)| {

@@ -1,5 +1,6 @@
 //! Runs a model on arrays.
 
+mod mlrt_kernels;
 mod ports;
 
 use std::rc::Rc;
@@ -29,7 +30,7 @@ impl Default for RunOptions {
 /// Calls the default signature once, from the state that the model was saved in.
 pub fn run(model: Model, inputs: &Arrays, options: &RunOptions) -> Result<Arrays> {
     job::report("running", None);
-    job::inside(&model.arena.clone(), || call_once(&model.with_flex_ops_opened(), inputs, options))
+    job::inside(&model.arena.clone(), || call_once(&model.with_kernels_opened(), inputs, options))
 }
 
 fn call_once(model: &Model, inputs: &Arrays, options: &RunOptions) -> Result<Arrays> {
@@ -45,9 +46,10 @@ fn call_once(model: &Model, inputs: &Arrays, options: &RunOptions) -> Result<Arr
 }
 
 impl Model {
-    /// The interpreter has TensorFlow's kernels, so it can run the ops that these wrap.
-    pub(crate) fn with_flex_ops_opened(self) -> Self {
+    /// The interpreter has TensorFlow's kernels, so it can run the ops that Flex ops and MLRT wrap.
+    pub(crate) fn with_kernels_opened(self) -> Self {
         self.arena.enter(|| crate::flex::lift_where_possible(self.module));
+        self.arena.enter(|| mlrt_kernels::open_where_possible(self.module));
         self
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use tfmill_dialect_runtime::interface;
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::Interface;
 use tfmill_interpreter::storage_of;
@@ -40,6 +41,10 @@ impl Entry {
         };
         let (inputs, outputs) =
             (ports(inputs, function.inputs()), ports(outputs, function.outputs()));
+        let recorded = interface::ports(*function).map(|all| {
+            all.map(|list| list.into_iter().map(|(name, ty)| Port { name: plain(&name).to_owned(), ty }).collect())
+        });
+        let [inputs, outputs] = recorded.unwrap_or([inputs, outputs]);
         Self { function, name, inputs, outputs }
     }
 

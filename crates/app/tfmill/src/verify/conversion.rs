@@ -39,7 +39,7 @@ fn convert_and_compare(
     // Passes change a model in place, so each use imports it anew.
     let import = || Model::import_for(Purpose::Compiling, input.clone(), selection);
     let converted = convert(import()?, target, options)?;
-    let source = import()?.with_flex_ops_opened();
+    let source = import()?.with_kernels_opened();
     let (converted, written) = converted.written(RESULT, &source.folder)?;
 
     let mut verification = verification.clone();

@@ -49,7 +49,7 @@ pub fn verify(
     selection: &Selection,
     options: &VerifyOptions,
 ) -> Result<Report> {
-    let source = Model::load(source, selection)?.with_flex_ops_opened();
+    let source = Model::load(source, selection)?.with_kernels_opened();
     let converted = read_back(Model::open(&converted.into())?, &source)?;
     job::inside(&source.arena, || Ok(compare(&source, &converted, options)?.0))
 }
@@ -63,7 +63,7 @@ fn read_back(converted: Input, source: &Model) -> Result<Model> {
         selection.inputs = entry.inputs.into_iter().map(feed).collect();
         selection.outputs = entry.outputs.into_iter().map(|port| port.name).collect();
     }
-    Ok(Model::import_for(Purpose::Compiling, converted, &selection)?.with_flex_ops_opened())
+    Ok(Model::import_for(Purpose::Compiling, converted, &selection)?.with_kernels_opened())
 }
 
 /// Also gives the calls, up to the first that differs.

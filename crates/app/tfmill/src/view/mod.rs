@@ -56,7 +56,7 @@ pub fn view(
         let model = opened.as_ref().unwrap_or(&imported);
         let mut errors = HashMap::default();
         if let Some(against) = &options.against {
-            let source = Model::load(against.clone(), selection)?.with_flex_ops_opened();
+            let source = Model::load(against.clone(), selection)?.with_kernels_opened();
             let layers = VerifyOptions { layers: true, ..options.verify.clone() };
             if !hidden.is_empty() {
                 keep_one_signature(&source)?;

@@ -13,6 +13,12 @@ pub struct Operand<'a> {
     pub offset: usize,
 }
 
+impl<'a> Operand<'a> {
+    pub fn name(&self) -> &'a [u8] {
+        self.name
+    }
+}
+
 /// Consecutive results that share a name, or one block argument.
 #[derive(Clone, Copy)]
 struct Group {

@@ -162,7 +162,8 @@ impl<'a> Parser<'a> {
         let prefixed = |dialect| OpKind::listed(&format!("{dialect}.{name}"));
         let kind = OpKind::listed(&name)
             .or_else(|| prefixed(self.default_dialect))
-            .or_else(|| prefixed("builtin"));
+            .or_else(|| prefixed("builtin"))
+            .or_else(|| hooks::unlisted_op(self.default_dialect, &name));
         let Some(kind) = kind else {
             return Err(self.error(match name.split_once('.') {
                 Some((dialect, _)) if tfmill_ir::schema::dialect_named(dialect).is_none() => {

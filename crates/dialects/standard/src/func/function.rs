@@ -3,10 +3,10 @@
 use std::ops::Deref;
 
 use tfmill_ir::{
-    Attr, Block, Dict, Editor, Loc, Mapping, Name, Op, Point, Type, Value, Values, Visibility, sym,
+    Attr, Block, Dict, Editor, Loc, Mapping, Name, Op, Point, Traits, Type, Value, Values, Visibility, sym,
 };
 
-use super::{Func, Return};
+use super::Func;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Function(Op);
@@ -23,6 +23,11 @@ impl Deref for Function {
 impl Function {
     pub fn new(op: Op) -> Option<Self> {
         op.is(Func).then_some(Self(op))
+    }
+
+    /// Also accepts the functions of other dialects, if their bodies run in order.
+    pub fn of_any_dialect(op: Op) -> Option<Self> {
+        (op.has(Traits::FUNCTION) && !op.has(Traits::GRAPH_REGIONS)).then_some(Self(op))
     }
 
     /// The functions directly inside `module`.
@@ -103,7 +108,7 @@ impl Function {
 
     /// Its `func.return` ops: one, unless it has branches.
     pub fn returns(self) -> impl Iterator<Item = Op> + Clone {
-        self.region(0).blocks().filter_map(Block::last).filter(|op| op.is(Return))
+        self.region(0).blocks().filter_map(Block::last).filter(|op| op.has(Traits::RETURN_LIKE))
     }
 
     pub fn arg_attrs(self, index: usize) -> Dict {

@@ -4,7 +4,7 @@ mod function;
 mod syntax;
 
 pub use function::Function;
-pub use syntax::{SYNTAX, parse_function, print_function};
+pub use syntax::{RETURN_SYNTAX, SYNTAX, parse_function, print_function};
 use tfmill_ir::schema::Inlining;
 use tfmill_ir::{Attr, Dialect, Op, Result, Type, Values, ensure, sym};
 

@@ -10,7 +10,7 @@ pub static SYNTAX: DialectSyntax = DialectSyntax {
     dialect: "func",
     op: |kind| match kind {
         Func => Some(OpSyntax { parse: parse_function, print: print_function }),
-        Return => Some(OpSyntax { parse: parse_return, print: print_return }),
+        Return => Some(RETURN_SYNTAX),
         Call => Some(OpSyntax { parse: parse_call, print: print_call }),
         Constant => Some(OpSyntax { parse: parse_constant, print: print_constant }),
         _ => None,
@@ -18,6 +18,8 @@ pub static SYNTAX: DialectSyntax = DialectSyntax {
     result_name: Some(|op| op.is(Constant).then_some("f".into())),
     ..DialectSyntax::DEFAULT
 };
+
+pub const RETURN_SYNTAX: OpSyntax = OpSyntax { parse: parse_return, print: print_return };
 
 /// `private @name(%a: i32 {attrs}) -> (i32 {attrs}) attributes {...} { ... }`
 pub fn parse_function(p: &mut Parser<'_>, op: &mut NewOp) -> Result {

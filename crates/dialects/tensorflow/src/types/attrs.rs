@@ -73,6 +73,12 @@ pub fn version_attr(producer: i32, min_consumer: i32, bad_consumers: &[i32]) -> 
     Attr::dialect(&VERSION, &[producer.into(), min_consumer.into(), bad_consumers])
 }
 
+/// A version attribute as the dictionary of a module's `tf.versions`.
+pub fn versions_dict(attr: Attr) -> Option<Dict> {
+    let names = ["producer", "min_consumer", "bad_consumers"].map(Name::new);
+    Some(Dict::new(names.into_iter().zip(attr.params(&VERSION)?.iter().copied())))
+}
+
 fn print_shape(out: &mut Writer<'_>, params: &[Attr]) {
     let Some(shape) = params[0].as_type().and_then(Type::shape) else {
         out.str("<*>");

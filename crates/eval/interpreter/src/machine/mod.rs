@@ -4,12 +4,16 @@ mod constants;
 mod dataflow;
 mod lookups;
 mod plan;
+mod streams;
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub use constants::Constants;
 pub use plan::Plans;
-use plan::Step;
+use plan::{Plan, Step};
+use streams::Stream;
+use tfmill_dialect_runtime::tf_mlrt;
 use smallvec::SmallVec;
 use tfmill_dialect_standard::{Function, cf};
 use tfmill_dialect_tensorflow::executor;
@@ -19,7 +23,7 @@ use crate::datum::{Content, Data, Datum};
 use crate::fault::check;
 use crate::state::State;
 use crate::{
-    AssetReader, Fault, FaultKind, Interpreter, Observer, Origin, Result, hlo, standard, tf, tfl,
+    AssetReader, Fault, FaultKind, Interpreter, Observer, Origin, Result, hlo, mlrt, standard, tf, tfl,
 };
 
 /// Calls and regions recurse, and this many fit on the stack.
@@ -35,6 +39,9 @@ pub struct Machine<'a> {
     plans: Rc<Plans>,
     /// Those of the function that is running.
     values: HashMap<Value, Datum>,
+    /// The unfinished ones that it has started.
+    streams: VecDeque<Stream>,
+    is_in_stream: bool,
     depth: usize,
     iterations: u64,
     max_iterations: u64,
@@ -51,6 +58,8 @@ impl<'a> Machine<'a> {
             observer,
             plans: interpreter.plans.clone(),
             values: HashMap::default(),
+            streams: VecDeque::new(),
+            is_in_stream: false,
             depth: 0,
             iterations: 0,
             max_iterations: interpreter.max_iterations,
@@ -59,9 +68,10 @@ impl<'a> Machine<'a> {
     }
 
     pub fn call(&mut self, function: Function, arguments: Data) -> Result<Data> {
-        let callers = std::mem::take(&mut self.values);
+        let callers = (std::mem::take(&mut self.values), std::mem::take(&mut self.streams));
         let results = self.run_region(function.region(0), arguments);
-        self.values = callers;
+        let results = results.and_then(|results| self.finish_streams().map(|()| results));
+        (self.values, self.streams) = callers;
         results
     }
 
@@ -100,7 +110,7 @@ impl<'a> Machine<'a> {
         Ok(data)
     }
 
-    fn count_iteration(&mut self) -> Result<()> {
+    pub fn count_iteration(&mut self) -> Result<()> {
         self.iterations += 1;
         if self.iterations <= self.max_iterations {
             return Ok(());
@@ -117,10 +127,18 @@ impl<'a> Machine<'a> {
         for step in &plan.steps {
             self.run_step(step).map_err(|fault| fault.at(step.op))?;
         }
+        self.leave(&plan)
+    }
+
+    /// Gives the operands of the terminator.
+    fn leave(&mut self, plan: &Plan) -> Result<Data> {
         let terminator = plan.terminator.as_ref().ok_or("a block has no terminator")?;
         let results = self.operands(terminator)?;
         self.release(terminator);
-        Ok(results)
+        match terminator.op.kind() {
+            tf_mlrt::PromiseReturn => mlrt::execute(self, terminator.op, results),
+            _ => Ok(results),
+        }
     }
 
     fn run_step(&mut self, step: &Step) -> Result<()> {
@@ -133,6 +151,7 @@ impl<'a> Machine<'a> {
         let origins: SmallVec<[Origin; 4]> = operands.iter().map(|datum| datum.origin).collect();
         lookups::check(self, op, &operands)?;
         let results = match op.dialect_name() {
+            _ if mlrt::is_own(op) => mlrt::execute(self, op, operands)?,
             "tf" => tf::execute(self, op, operands)?,
             "tfl" => tfl::execute(self, op, operands)?,
             "stablehlo" | "mhlo" | "chlo" => hlo::execute(self, op, operands)?,

@@ -26,9 +26,9 @@ pub(super) struct NodeOp {
 
 pub(super) type Groups = SmallVec<[(&'static str, usize); 1]>;
 
-/// The kind, attributes and result element types of a node that stands alone, as in a Flex op.
-/// The functions that it names are taken on trust.
-pub fn import_node(node: &NodeDef) -> Result<(OpKind, Dict, Vec<Type>)> {
+/// The kind, attributes, and operand and result element types of a node that stands alone, as in a
+/// Flex op. The functions that it names are taken on trust.
+pub fn import_node(node: &NodeDef) -> Result<(OpKind, Dict, [Vec<Type>; 2])> {
     let Some(def) = OpDef::named(&node.op) else {
         bail!("can't find registered TF op for {}", node.op)
     };
@@ -42,10 +42,12 @@ pub fn import_node(node: &NodeDef) -> Result<(OpKind, Dict, Vec<Type>)> {
     let attrs = Dict::new(importer.node_attrs(&node.attr)?);
     let complete = def.with_defaults(attrs);
     let groups = [sizes(def, &def.inputs, complete)?, sizes(def, &def.outputs, complete)?];
-    if groups[1].iter().sum::<i64>() > MAX_OUTPUTS as i64 {
-        bail!("the outputs are too many");
+    if groups.iter().any(|sizes| sizes.iter().sum::<i64>() > MAX_OUTPUTS as i64) {
+        bail!("the inputs or outputs are too many");
     }
-    let elements = def.output_elements(complete).map_err(bad_attr)?.to_vec();
+    let outputs = def.output_elements(complete).map_err(bad_attr)?.to_vec();
+    let inputs = def.inputs.iter().flat_map(|arg| def.elements(arg, complete).unwrap_or_default());
+    let elements = [inputs.collect(), outputs];
     let (kind, attrs) = importer.kind_and_attrs(node, attrs)?;
     Ok((kind, with_group_sizes(kind, attrs, groups), elements))
 }

@@ -15,7 +15,7 @@ pub const PASS: Pass = Pass::on_module(
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let mut users = module.symbol_users();
-    for function in Function::all_in(module)
+    for function in (module.body().ops().filter_map(Function::of_any_dialect))
         .filter(|function| !function.is_public() && function.entry().is_some())
     {
         let calls = users.remove(&function.name()).unwrap_or_default();

@@ -6,6 +6,7 @@ pub mod drop_idle_controls;
 pub mod from_functional;
 pub mod graph_pruning;
 pub mod island_coarsening;
+pub mod isolate_calls;
 pub mod split_into_island_per_op;
 pub mod to_functional;
 pub mod update_control_dependencies;

@@ -57,6 +57,7 @@ impl Body<'_> {
             tf_mlrt::TfMapFn => {
                 self.rename(op, tf_mlrt::MapFn, inherent().without(sym!("operandSegmentSizes")))
             }
+            tf_mlrt::TfAsyncWhile => self.rename(op, tf_mlrt::AsyncWhile, inherent()),
             tf_mlrt::TfAwait => self.rename(op, tf_mlrt::Await, Dict::empty()),
             tf_mlrt::TfPromise => self.promise(op),
             tensor::Cast => self.bind(op.results(), [self.values[&op.operand(0)]]),

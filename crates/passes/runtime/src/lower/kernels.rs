@@ -7,7 +7,7 @@ use tfmill_ir::{Attr, NewOp, Op, OpKind, Result, Type, Value, sym};
 use super::body::Body;
 use super::node_def;
 use crate::op_keys::key_attr;
-use crate::tpu_inputs::{constant_operands, on_tpu_host};
+use crate::tpu_inputs::{constant_operands, is_on_tpu_host};
 
 impl Body<'_> {
     pub fn kernel(&mut self, op: Op) -> Result {
@@ -47,7 +47,7 @@ impl Body<'_> {
     /// Of two kinds of op, the second takes a device.
     fn placed(&mut self, op: Op, kinds: [OpKind; 2], operands: Vec<Value>, result: Type) -> NewOp {
         let host = tf_mlrt_tpu::GetTpuHostDevice.at(op.loc()).result(tf_mlrt::device());
-        let device = op.has_attr(on_tpu_host()).then(|| host.value(self.ed));
+        let device = is_on_tpu_host(op).then(|| host.value(self.ed));
         let new =
             kinds[usize::from(device.is_some())].at(op.loc()).operands(device).operands(operands);
         new.results(op.results().map(|_| result))

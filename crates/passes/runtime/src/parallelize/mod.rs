@@ -59,6 +59,6 @@ fn is_copied(op: Op) -> bool {
 }
 
 /// The values from outside `op` that it or its regions use.
-fn inputs(op: Op) -> impl Iterator<Item = Value> {
+pub fn inputs(op: Op) -> impl Iterator<Item = Value> {
     op.operands().chain(op.regions().flat_map(|region| region.captures()))
 }

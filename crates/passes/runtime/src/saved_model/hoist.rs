@@ -1,6 +1,7 @@
 //! Moves invariant ops to `@_tfrt_resource_init`, which stores their results in numbered slots.
 
 use tfmill_analysis::referenced;
+use tfmill_dialect_runtime::interface::RESOURCE_INITIALIZER;
 use tfmill_dialect_standard::{Function, func};
 use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Attr, Editor, HashSet, Op, Point, Value, sym};
@@ -30,7 +31,7 @@ pub fn hoist(ed: &mut Editor, module: Op, initializers: &[Function], fuse: bool)
     let may_hoist =
         |f: &&Function| !early.contains(f) && !compiled.contains(f) && f.entry().is_some();
 
-    let name = module.unused_symbol_name("_tfrt_resource_init");
+    let name = module.unused_symbol_name(RESOURCE_INITIALIZER);
     let init = Function::create(ed.at_start(module.body()), module.loc(), name, &[], &[]);
     let mut slot_count = 0;
     for &function in serving.iter().filter(may_hoist) {

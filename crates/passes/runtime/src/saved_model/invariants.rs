@@ -3,7 +3,7 @@
 use tfmill_analysis::handle_flow::HandleFlow;
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::{tf, types};
-use tfmill_ir::{Access, Attr, HashSet, Op, Value, sym};
+use tfmill_ir::{Attr, HashSet, Op, Value, sym};
 
 pub struct Invariants {
     /// The container and name of each resource that a call may write. `None` stands for any.
@@ -63,7 +63,7 @@ impl Invariants {
 }
 
 /// For an op that looks a resource up by name.
-fn identity(op: Op) -> Option<[&'static str; 2]> {
+pub fn identity(op: Op) -> Option<[&'static str; 2]> {
     const ANONYMOUS: &str = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
     let text = |name| op.attr_or_default(name).and_then(Attr::as_str).unwrap_or_default();
     let name = [text(sym!("container")), text(sym!("shared_name"))];
@@ -72,8 +72,5 @@ fn identity(op: Op) -> Option<[&'static str; 2]> {
 
 fn only_reads(op: Op) -> bool {
     // A batch hands its operands to its function, and the flow of handles follows them there.
-    op.is(tf::BatchFunction)
-        || op.effects().is_some_and(|all| {
-            !all.is_empty() && all.iter().all(|effect| effect.access == Access::Read)
-        })
+    op.is(tf::BatchFunction) || crate::effects::only_reads(op)
 }

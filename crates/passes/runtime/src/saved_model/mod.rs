@@ -14,6 +14,8 @@ mod bound_inputs;
 mod hoist;
 mod invariants;
 
+pub use invariants::identity;
+use tfmill_dialect_runtime::interface::initializers_attr;
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::saved_model;
 use tfmill_ir::{Attr, Editor, HashMap, Name, Op, Result, Visibility, ensure, sym};
@@ -47,7 +49,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let mut attrs = module.attrs().filtered(|name, _| !saved_model::is_own_attr(name));
     if !initializers.is_empty() {
         attrs = attrs
-            .with(sym!("tfrt.initializers"), Attr::array(initializers.iter().map(|f| f.name())));
+            .with(initializers_attr(), Attr::array(initializers.iter().map(|f| f.name())));
     }
     cx.set_attrs(module, attrs);
     Ok(())

@@ -8,6 +8,7 @@ mod legalizing;
 mod manners;
 #[cfg(unix)]
 mod manual;
+mod mlrt;
 mod quantizing;
 #[cfg(unix)]
 mod reducing;
@@ -51,6 +52,7 @@ pub fn tests() -> Vec<Trial> {
         freezing::tests(),
         legalizing::tests(),
         manners::tests(),
+        mlrt::tests(),
         saving::tests(),
         translating::tests(),
         tflite::tests(),

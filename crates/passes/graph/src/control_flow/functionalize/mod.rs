@@ -42,7 +42,7 @@ pub const KEEPING_GRAPHS: Pass = Pass::pipeline(
 
 pub const UPSTREAM: Pass = Pass::pipeline(
     "run-tf-graph-optimization",
-    "Runs passes of TensorFlow's runtime. Only those that functionalize control flow exist.",
+    "Runs passes of TensorFlow's runtime. Only those that functionalize control flow or isolate calls exist.",
     upstream_passes,
 )
 .options(&[PassOption::new("graph-passes", "", "The names of the passes.")]);
@@ -67,14 +67,13 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
 fn upstream_passes(cx: &PassContext<'_>) -> Result<String> {
     let mut passes = Vec::new();
     for name in cx.list_option("graph-passes") {
-        if !["FunctionalizeControlFlowPass", "FunctionalizeControlFlowForXlaPass"]
-            .contains(&&name[..])
-        {
-            return Err(Diagnostic::error(Loc::UNKNOWN, format!("could not find pass {name}")));
-        }
-        passes.push(format!(
-            "mill-functionalize-control-flow{{error-prefix={name}}},{BACK_TO_GRAPHS}"
-        ));
+        passes.push(match name.as_str() {
+            "FunctionalizeControlFlowPass" | "FunctionalizeControlFlowForXlaPass" => {
+                format!("mill-functionalize-control-flow{{error-prefix={name}}},{BACK_TO_GRAPHS}")
+            }
+            "IsolatePlacerInspectionRequiredOpsPass" => "mill-isolate-resource-calls".to_owned(),
+            _ => return Err(Diagnostic::error(Loc::UNKNOWN, format!("could not find pass {name}"))),
+        });
     }
     // Upstream goes through a GraphDef and back.
     passes.push("mill-arrange-as-library".to_owned());

@@ -1,0 +1,4 @@
+//! Passes on `tf.BatchFunction`, which joins the inputs of concurrent requests.
+
+pub mod deduplicate;
+pub mod reconfigure;
