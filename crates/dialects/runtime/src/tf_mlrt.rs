@@ -49,7 +49,7 @@ tfmill_ir::ops! { slot 25;
         <body_fn: flat_symbol, num_tensor_list_or_flow_in: i32, operandSegmentSizes: i32_array>
         -> (result*: tensor)";
     TfIfrtLoadVariable "tf_ifrt_load_variable" "(variable: tensor) <used_by_host?: bool = false>
-        -> (array_key: tensor, tensor_future: future)";
+        -> (array_key: tensor, tensor_future: future) named_results";
 }
 
 static TENSOR: Parametric = Parametric::simple("tf_mlrt", "tensor");

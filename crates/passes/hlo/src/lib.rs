@@ -31,6 +31,8 @@ pub static PASSES: &[Pass] = &[
     call_module::unwrap::PASS,
     composites::from_custom_calls::PASS,
     composites::from_marks::PASS,
+    composites::high_level_ops::PRESERVE,
+    composites::high_level_ops::RECOMPOSE,
     composites::to_builtins::PASS,
     composites::to_custom_ops::PASS,
     layout::commute_transposes::PASS,

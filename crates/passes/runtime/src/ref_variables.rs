@@ -8,7 +8,7 @@
 //! becomes a `tf.VarHandleOp`, a `tf.AssignVariableOp` and a `tf.ReadVariableOp`.
 
 use tfmill_dialect_tensorflow::{tf, types};
-use tfmill_ir::{Editor, Op, Result, Type, Value, ensure, sym};
+use tfmill_ir::{Editor, Op, Result, Type, Value, sym};
 use tfmill_rewrite::{Pass, PassContext};
 
 pub const PASS: Pass = Pass::on_functions(
@@ -20,11 +20,12 @@ pub const PASS: Pass = Pass::on_functions(
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for variable in function.walk_post_order().filter(|op| op.is(tf::VariableV2)) {
         let text = |name| variable.str_attr(name).unwrap_or_default();
-        ensure!(
-            variable,
-            !text(sym!("shared_name")).is_empty(),
-            "unable to convert reference variables with empty shared_names."
-        );
+        if text(sym!("shared_name")).is_empty() {
+            cx.emit(
+                variable.error("unable to convert reference variables with empty shared_names."),
+            );
+            continue;
+        }
         let handle = (tf::VarHandleOp.at(variable.loc()))
             .attr(sym!("container"), text(sym!("container")))
             .attr(sym!("shared_name"), text(sym!("shared_name")))
@@ -68,7 +69,11 @@ fn convert_uses(ed: &mut Editor, reference: Value, handle: Value) -> Result {
                 let read = on_handle(tf::ReadVariableOp).result(held).value(ed.before(user));
                 ed.set_use(operand, read);
             }
-            _ => return Err(user.error("uses a reference variable in a way that has no resource form")),
+            _ => {
+                return Err(
+                    user.error("uses a reference variable in a way that has no resource form")
+                );
+            }
         }
     }
     Ok(())

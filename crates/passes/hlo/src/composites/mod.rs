@@ -2,6 +2,7 @@
 
 pub mod from_custom_calls;
 pub mod from_marks;
+pub mod high_level_ops;
 pub mod to_builtins;
 pub mod to_custom_ops;
 

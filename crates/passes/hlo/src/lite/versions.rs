@@ -18,8 +18,7 @@ pub const THAWING_PASS: Pass = Pass::on_module(
 );
 
 /// The name that the same pass has in StableHLO's own tools.
-pub const STABLEHLO_THAWING_PASS: Pass = Pass::pipeline(
-    "vhlo-legalize-to-stablehlo",
-    "Turns vhlo ops into stablehlo ops.",
-    |_| Ok(THAWING_PASS.name.to_owned()),
-);
+pub const STABLEHLO_THAWING_PASS: Pass =
+    Pass::pipeline("vhlo-legalize-to-stablehlo", "Turns vhlo ops into stablehlo ops.", |_| {
+        Ok(THAWING_PASS.name.to_owned())
+    });
