@@ -4,13 +4,13 @@
 //! clamp(0, add(convolution(x, w), b), 6)  =>  uniform_quantize(add(convolution(x, w), b))
 //! ```
 //!
-//! The sums are `i32`. The activation goes, since the range of the result was measured after it.
+//! The sums are `i32`. The activation goes if the range of the result implies it, as a measured one does.
 
 use tfmill_dialect_hlo::dimensions::{ConvDims, DotDims};
 use tfmill_dialect_hlo::stablehlo as hlo;
 use tfmill_dialect_standard::Function;
-use tfmill_dialect_standard::quant::Uniform;
-use tfmill_ir::{Editor, Op, Traits, Type, Value};
+use tfmill_dialect_standard::quant::{Storage, Uniform};
+use tfmill_ir::{Attr, Editor, Op, Traits, Type, Value, sym};
 use tfmill_passes_lowering::quantization::bias_params;
 
 /// `None` if no kernel computes the body. It may then be half rewritten.
@@ -31,7 +31,8 @@ pub fn retype(ed: &mut Editor, function: Function, call: Op) -> Option<()> {
                 let rescale =
                     hlo::UniformQuantize.at(product.loc()).operand(sums).result(result_type);
                 let rescaled = rescale.value(ed.before(end));
-                ed.set_operand(end, 0, rescaled);
+                let activated = activate(ed, result.def()?, rescaled)?;
+                ed.set_operand(end, 0, activated);
             }
             None => {
                 (body.body_ops().filter(|op| !op.has(Traits::CONSTANT)).count() == 1)
@@ -43,6 +44,31 @@ pub fn retype(ed: &mut Editor, function: Function, call: Op) -> Option<()> {
     function.sync_signature(ed);
     (function.inputs() == call.operands().type_vec() && function.outputs() == [call.ty()])
         .then_some(())
+}
+
+/// Clamps `levels` to what the last op of the float body lets through, unless their range does.
+fn activate(ed: &mut Editor, last: Op, levels: Value) -> Option<Value> {
+    let limits = match last.kind() {
+        hlo::Maximum => [0.0, f64::INFINITY],
+        hlo::Clamp => [0.0, 6.0],
+        _ => return Some(levels),
+    };
+    let uniform = Uniform::of(levels.ty()).filter(|uniform| uniform.axis.is_none())?;
+    let Storage { min, max, .. } = uniform.storage;
+    let level = |x: f64| (x / uniform.scales[0] + uniform.zero_points[0] as f64).round() as i64;
+    let bounds = limits.map(|limit| level(limit).clamp(min, max));
+    if bounds == [min, max] {
+        return Some(levels);
+    }
+    let [low, high] = bounds.map(|bound| {
+        let value = Attr::dense_ints(uniform.storage.ty(), &[], &[bound]);
+        hlo::Constant
+            .at(last.loc())
+            .attr(sym!("value"), value)
+            .result(levels.ty().with_shape(&[]))
+            .value(ed)
+    });
+    Some(hlo::Clamp.at(last.loc()).operands([low, levels, high]).result(levels.ty()).value(ed))
 }
 
 fn integer_sums(ed: &mut Editor, product: Op, bias: Option<Value>) -> Option<Value> {

@@ -60,7 +60,7 @@ fn stored(ty: Type) -> Type {
 
 /// Whether the op does the same with the integers as with the numbers that they stand for.
 fn only_moves(op: Op) -> bool {
-    let is_uniform = || op.operands().all(|x| x.ty() == op.ty());
+    let is_uniform = || op.operands().all(|x| x.ty().element() == op.ty().element());
     let adds_sums = || {
         Uniform::of(op.ty())
             .is_some_and(|u| u.storage.width == 32 && u.zero_points.iter().all(|&zero| zero == 0))
@@ -68,7 +68,7 @@ fn only_moves(op: Op) -> bool {
     match op.kind() {
         _ if op.result_count() != 1 || op.region_count() > 0 || op.callee().is_some() => true,
         hlo::Add => is_uniform() && adds_sums(),
-        hlo::Maximum | hlo::Minimum => is_uniform(),
+        hlo::Clamp | hlo::Maximum | hlo::Minimum => is_uniform(),
         hlo::DynamicBroadcastInDim | hlo::GetDimensionSize | shape::ShapeOf => true,
         _ => op.has(Traits::CONSTANT) || super::keeps_scale(op),
     }

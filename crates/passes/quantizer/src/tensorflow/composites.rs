@@ -44,7 +44,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     for function in functions.into_iter().map(Function::op) {
         match scheme {
             Scheme::StaticRange => prepare::pair_all(cx, function, is_per_channel)?,
-            _ => prepare::pair_weights(cx, function, is_per_channel)?,
+            _ => prepare::pair_weights(cx, function, is_per_channel, 0)?,
         }
         quantize::quantize(cx, function, op_set, scheme != Scheme::StaticRange)?;
         crate::apply(cx, function, quantize::POST_RULES)?;

@@ -79,10 +79,13 @@ fn call(spot: &Spot, function: Function, is_marked: bool) -> NewOp {
 /// Says in `attr_map` which attributes a quantized function takes over.
 fn list_attrs(ed: &mut Editor, op: Op) {
     let names = Core::of(op).map_or(&[][..], |core| core.attrs).iter().enumerate();
+    let names = names.filter(|(_, name)| op.has_attr((**name).into()));
     let earlier = op.str_attr(sym!("attr_map")).map(str::to_owned);
     let entries: Vec<String> =
         earlier.into_iter().chain(names.map(|(index, name)| format!("{index}:{name}"))).collect();
-    ed.set_attr(op, sym!("attr_map"), Attr::string(entries.join(",")));
+    if !entries.is_empty() {
+        ed.set_attr(op, sym!("attr_map"), Attr::string(entries.join(",")));
+    }
 }
 
 fn is_constant(x: Value) -> bool {
@@ -134,8 +137,8 @@ fn has_kernel(op: Op, op_set: OpSet) -> bool {
         && match (op.kind(), op_set) {
             (tf::DepthwiseConv2dNative, OpSet::Xla) => false,
             (tf::Conv2D | tf::Conv3D, OpSet::Xla) => has_fixed_filter() && has_known_channels(),
-            (tf::Einsum | tf::GatherV2, _) => op_set == OpSet::Xla,
-            (tf::Conv3D | tf::BatchMatMulV2, OpSet::Uniform) => false,
+            (tf::BatchMatMulV2 | tf::Einsum | tf::MatMul, OpSet::Xla) => has_fixed_filter(),
+            (tf::BatchMatMulV2 | tf::Conv3D | tf::Einsum | tf::GatherV2, OpSet::Uniform) => false,
             _ => true,
         }
 }

@@ -2,8 +2,8 @@
 
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tflite::quantization::{self, Range};
-use tfmill_dialect_tflite::quantizer::QuantizeCast;
-use tfmill_ir::{Editor, Op, Result, Use};
+use tfmill_dialect_tflite::quantizer::{QuantizeCast, Stats};
+use tfmill_ir::{Editor, Op, Result, Use, rule};
 use tfmill_passes_lowering::quantization::{Casts, Kernels, Product, is_real};
 use tfmill_rewrite::{Pass, PassContext, PassOption};
 
@@ -31,11 +31,15 @@ pub const DYNAMIC_RANGE_PASS: Pass = Pass::on_module(
     "Puts pairs on the weights of composites.",
     |cx, module| {
         let is_per_channel = cx.option(PER_CHANNEL.name)?;
+        let fewest = cx.option("min-num-elements-for-weights")?;
         Function::all_in(module)
-            .try_for_each(|function| pair_weights(cx, function.op(), is_per_channel))
+            .try_for_each(|function| pair_weights(cx, function.op(), is_per_channel, fewest))
     },
 )
-.options(&[PER_CHANNEL]);
+.options(&[
+    PER_CHANNEL,
+    PassOption::new("min-num-elements-for-weights", "1024", "Smaller weights stay in float."),
+]);
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     if !cx.option::<bool>("post-training-quantize")?
@@ -58,11 +62,13 @@ pub fn pair_all(ed: &mut Editor, function: Op, is_per_channel: bool) -> Result {
     crate::apply(ed, function, &[prepare::MERGE_QUANTIZATIONS])
 }
 
-pub fn pair_weights(ed: &mut Editor, function: Op, is_per_channel: bool) -> Result {
-    crate::apply(ed, function, &[prepare::TO_PLAIN_CONSTANT])?;
+/// Measured ranges are of no use here, and go.
+pub fn pair_weights(ed: &mut Editor, function: Op, is_per_channel: bool, fewest: usize) -> Result {
+    crate::apply(ed, function, &[prepare::TO_PLAIN_CONSTANT, rule(Stats, crate::bypass)])?;
     let mut pair = |call: Op| {
         let core = Core::of_call(call)?;
-        let weights = call.operands().get(core.weights()).filter(|&x| is_real(x))?;
+        let weights = call.operands().get(core.weights())?;
+        (is_real(weights) && weights.ty().element_count() >= Some(fewest)).then_some(())?;
         let params = prepare::weight_params(weights, core.channel_axis.filter(|_| is_per_channel))?;
         let rounded = CASTS.pair(ed, weights, params, None);
         ed.set_operand(call, core.weights(), rounded);

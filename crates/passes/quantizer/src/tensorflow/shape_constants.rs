@@ -10,7 +10,7 @@ pub const PASS: Pass = Pass::on_functions(
     "Gives the operands that decide shapes their own constants.",
     |cx, function| {
         let mut visited = HashSet::default();
-        for op in function.walk_post_order().rev() {
+        for op in function.walk_post_order() {
             for index in
                 deciding_operands(op).into_iter().filter(|&index| index < op.operand_count())
             {

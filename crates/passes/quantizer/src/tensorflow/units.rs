@@ -1,4 +1,4 @@
-//! Keeps the name of each op's node and function in its location, where inlining does not lose them.
+//! Keeps the name of each product's node and function in its location, where inlining does not lose them.
 //!
 //! ```text
 //! fused["Conv2D:", "conv"]  =>  callsite("conv@main"("Conv2D") at "QuantizationUnit(...)")
@@ -8,6 +8,8 @@ use tfmill_ir::{Editor, Loc, LocKind, Name, Op};
 use tfmill_rewrite::Pass;
 use tfmill_wire::protobuf;
 use tfmill_wire::tensorflow::QuantizationUnit;
+
+use super::products::Core;
 
 pub const PASS: Pass = Pass::on_functions(
     "quant-add-quantization-unit-loc",
@@ -29,6 +31,7 @@ fn name_of(loc: Loc) -> Option<&'static str> {
 }
 
 fn record(ed: &mut Editor, op: Op, function: Op) -> Option<()> {
+    Core::of(op)?;
     let LocKind::Fused { parts: &[kind, node, ..], .. } = op.loc().kind() else { return None };
     let (op_type, node) = (name_of(kind)?.strip_suffix(':')?, name_of(node)?);
     let (node, function) = node.split_once('@').unwrap_or((node, function.symbol_name()?.as_str()));

@@ -42,7 +42,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
 }
 
 /// One that names an output or moves a tensor to another device stays.
-fn drop_identity(ed: &mut Editor, op: Op) -> Option<()> {
+pub(super) fn drop_identity(ed: &mut Editor, op: Op) -> Option<()> {
     let is_placed = op.str_attr(sym!("device")).is_some_and(|device| !device.is_empty());
     (!is_placed && op.users().all(|user| !user.has(Traits::TERMINATOR))).then_some(())?;
     bypass(ed, op)
@@ -75,7 +75,8 @@ fn fold_weights(ed: &mut Editor, op: Op) -> Option<()> {
     let source = op.operands().get(Core::of(op)?.weights())?.def()?;
     (source.result_count() == 1 && source.operand_count() > 0 && source.has_no_effects())
         .then_some(())?;
-    source.operands().all(|x| x.constant().is_some()).then_some(())?;
+    (source.ty().element().is_float() && source.operands().all(|x| x.constant().is_some()))
+        .then_some(())?;
     let weights = tf::meaning::evaluate(source, &Value::constant_tensor)?.into_iter().next()?;
     let b = Build::before(ed, source);
     b.replace_all(source, [b.tensor(weights)])

@@ -16,7 +16,7 @@ pub const PASS: Pass = Pass::on_module(
 
 static RULES: &[Rule] = &[
     rule(tf::BatchFunction, |ed, op| to_plain_call(ed, op, &op.operands().to_vec())),
-    rule(tf::Identity, bypass),
+    rule(tf::Identity, super::normalize::drop_identity),
     rule(tf::TPUCompilationResult, erase),
     rule(tf::TPUOrdinalSelector, erase),
     rule(tf::TPUPartitionedCall, |ed, op| {

@@ -114,7 +114,9 @@ pub(super) fn fill(ed: &mut Editor, function: Function, call: Op, float: Op) -> 
         for &(side, axis) in axes {
             ed.set_attr(op, Name::new(&format!("{side}_quantization_axis")), axis);
         }
-        if op.has_attr(sym!("padding")) {
+        if matches!(op.kind(), tf::Mul | tf::ZerosLike) {
+            tf::shapes::refine_results(ed, op);
+        } else if op.has_attr(sym!("padding")) {
             fill_window(ed, op, call, float)?;
         } else if op.is(tf::UniformRequantize) {
             fill_activation(ed, op, &function.name(), &Uniform::of(call.ty())?);

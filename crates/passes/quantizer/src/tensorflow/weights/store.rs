@@ -16,7 +16,7 @@ use crate::tensorflow::products::Core;
 
 pub const PASS: Pass =
     Pass::on_module("quant-quantize-weights", "Stores large weights as bytes.", run).options(&[
-        PassOption::new("min-num-elements-for-weights", "1024", "Smaller weights stay in float."),
+        PassOption::new("min-num-elements-for-weights", "0", "Smaller weights stay in float."),
     ]);
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {

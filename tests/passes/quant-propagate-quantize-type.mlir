@@ -1,0 +1,9 @@
+// RUN: -quant-quantize-weights -quant-propagate-quantize-type
+
+func.func @rows(%i: tensor<3xi32>) -> tensor<3x512xf32> {
+  %w = "tf.Const"() {value = dense<0.75> : tensor<4x512xf32>} : () -> tensor<4x512xf32>
+  %axis = "tf.Const"() {value = dense<0> : tensor<i32>} : () -> tensor<i32>
+  %g = "tf.GatherV2"(%w, %i, %axis) : (tensor<4x512xf32>, tensor<3xi32>, tensor<i32>) -> tensor<3x512xf32>
+  %y = "tf.Relu"(%g) : (tensor<3x512xf32>) -> tensor<3x512xf32>
+  return %y : tensor<3x512xf32>
+}
