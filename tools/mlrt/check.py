@@ -44,11 +44,19 @@ def agrees(found: Path, golden: Path, tolerance: float) -> bool:
 def check(options: argparse.Namespace, folder: Path, work: Path) -> bool:
     lowered, outputs = work / "lowered.mlir", work / "outputs.npz"
     pipeline = f"-mill-mlrt-pipeline=cost-threshold={options.cost_threshold}"
-    subprocess.run([options.bin, "opt", folder / "model", pipeline, "-o", lowered], check=True)
+    meta = json.loads((folder / "meta.json").read_text())
+    source = folder / meta["source"]
+    if source.is_file():
+        # A bare GraphDef has no signature.
+        outputs_of = [f"--output={name}" for name in meta["outputs"]["serving_default"]]
+        convert = [options.bin, "convert", source, *outputs_of, "--to", "saved-model"]
+        source = work / "model"
+        subprocess.run([*convert, "-o", source], check=True, capture_output=True)
+    subprocess.run([options.bin, "opt", source, pipeline, "-o", lowered], check=True)
     if (folder / "model/assets").is_dir():
         shutil.copytree(folder / "model/assets", work / "assets")
 
-    signature = json.loads((folder / "meta.json").read_text())["calls"][0]
+    signature = meta["calls"][0]
     results = []
     for inputs in sorted(folder.glob("in_*_0.npz")):
         command = [options.bin, "run", lowered, "--signature", signature, "--inputs", inputs]

@@ -22,12 +22,13 @@ fn expand(cx: &PassContext<'_>) -> Result<String> {
         "symbol-dce",
         "tf-shape-inference",
         "func.func(canonicalize,cse)",
+        // Maps are known by their constants, so they are found before those are hoisted.
+        "tf-mlrt-while-to-map-fn",
+        "symbol-dce",
         "mill-mlrt-record-interface",
         &format!(
             "tfrt-lower-tf-savedmodel{{hoist-invariant-ops={hoist} fuse-get-resource-ops=false}}"
         ),
-        "tf-mlrt-while-to-map-fn",
-        "symbol-dce",
         "tf-mlrt-async-while",
         "symbol-dce",
         "tf-mlrt-assign-op-key",

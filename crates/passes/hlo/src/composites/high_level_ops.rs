@@ -65,17 +65,9 @@ fn composite(ed: &mut Editor, module: Op, op: Op, names: &mut FunctionNames) -> 
 }
 
 fn recompose(cx: &mut PassContext<'_>, module: Op) -> Result {
-    let mut decompositions = Vec::new();
     for op in module.walk_post_order() {
         if let Some((kind, attrs)) = wrapped(op) {
-            decompositions.extend(Function::named_by(op, sym!("decomposition")));
             kind.at(op.loc()).operands(op.operands()).attrs(attrs).replace(cx, op);
-        }
-    }
-    let users = module.symbol_users();
-    for function in decompositions {
-        if !function.is_erased() && !function.is_public() && !users.contains_key(&function.name()) {
-            cx.erase(*function);
         }
     }
     Ok(())
