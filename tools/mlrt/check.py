@@ -1,7 +1,7 @@
-"""Lowers models of the zoo to MLRT, runs the lowered modules, and compares with TensorFlow's values.
+"""Lowers models of the zoo to MLRT, runs them, and compares with TensorFlow's values.
 
 Each model is a folder as the zoo's `make` writes it. The first call of each case is made, since
-`tfmill run` keeps no state between calls. It needs NumPy, and exits with 1 unless every model agrees.
+`tfmill run` keeps no state between calls. It needs NumPy, and exits with 1 unless all agree.
 """
 
 import argparse

@@ -5,12 +5,15 @@
 //! ```
 
 use tfmill_dialect_standard::func::{parse_function, print_function};
-use tfmill_dialect_tensorflow::executor::{control_operands, control_type, data_operands, data_results};
+use tfmill_dialect_tensorflow::executor::{
+    control_operands, control_type, data_operands, data_results,
+};
 use tfmill_ir::{Attr, Dialect, Name, NewOp, Op, Result, sym};
 use tfmill_syntax::{DialectSyntax, OpSyntax, Parser, Printer, RegionStyle};
 
 tfmill_ir::ops! { slot 50;
-    Graph "graph" "<version: any> {nodes} isolated graph_regions single_block no_terminator default_dialect(tfg)";
+    Graph "graph" "<version: any> {nodes} isolated graph_regions single_block no_terminator
+        no_region_arguments default_dialect(tfg)";
     Func "func" "<sym_name: str, function_type: function_type, sym_visibility?: str, arg_attrs?: dicts,
         res_attrs?: dicts> {body} isolated symbol function graph_regions single_block default_dialect(tfg)";
     Return "return" "(operands*: any) terminator parent(tfg.func)";
@@ -85,7 +88,8 @@ fn print_node(p: &mut Printer<'_>, op: Op) {
             p.str(open).values(values).str(close);
         }
     }
-    for (word, text) in labels().into_iter().filter_map(|(word, name)| Some((word, op.attr(name)?))) {
+    for (word, text) in labels().into_iter().filter_map(|(word, name)| Some((word, op.attr(name)?)))
+    {
         p.str(" ").str(word).str("(").attr(text).str(")");
     }
     p.attrs(op, &labels().map(|(_, name)| name));

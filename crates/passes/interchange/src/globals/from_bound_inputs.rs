@@ -17,14 +17,18 @@ pub const PASS: Pass = Pass::on_module(
 );
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
-    let tensors: Vec<Op> = module.body().ops().filter(|op| op.is(saved_model::GlobalTensor)).collect();
+    let tensors: Vec<Op> =
+        module.body().ops().filter(|op| op.is(saved_model::GlobalTensor)).collect();
     let mut globals = HashMap::default();
     for &tensor in &tensors {
-        let (Some(name), Some(ty)) = (tensor.symbol_name(), tensor.type_attr(sym!("type"))) else { continue };
-        let global = Global { name: module.unused_symbol_name(&format!("global_ml_{name}")), ty };
-        let visibility = if saved_model::is_exported(tensor) { "public" } else { "private" };
+        let (Some(name), Some(ty)) = (tensor.symbol_name(), tensor.type_attr(sym!("type"))) else {
+            continue;
+        };
+        let exported = saved_model::exported_names(tensor).next().map(str::to_owned);
+        let name = exported.unwrap_or_else(|| format!("global_ml_{name}"));
+        let global = Global { name: module.unused_symbol_name(&name), ty };
         let (is_mutable, value) = (tensor.has_attr(sym!("is_mutable")), tensor.attr(sym!("value")));
-        global.declare(cx.before(tensor), tensor, visibility, is_mutable, value);
+        global.declare(cx.before(tensor), tensor, "private", is_mutable, value);
         globals.insert(tensor, global);
     }
     for function in Function::all_in(module).filter(|&f| saved_model::is_exported(*f)) {
@@ -42,7 +46,7 @@ fn lower(ed: &mut Editor, function: Function, globals: &HashMap<Op, Global>) -> 
             global.take_over(ed, access);
         }
     }
-    for argument in function.arguments().rev().filter(|argument| bound[argument.index()].is_some()) {
+    for argument in function.arguments().filter(|argument| bound[argument.index()].is_some()) {
         // Branches may still pass the handle along, though nothing opens it any more.
         if let Some(user) = argument.users().find(|user| user.successors().len() == 0) {
             return Err(user.error("uses a global tensor other than by reading or assigning it"));
@@ -68,8 +72,11 @@ fn source_argument(function: Function, handle: Value) -> Result<usize> {
             continue;
         }
         for branch in function.region(0).blocks().filter_map(|block| block.last()) {
-            let edges = branch.successors().enumerate().filter(|&(_, to)| Some(to) == value.argument_of());
-            let passed = edges.filter_map(|(edge, _)| branch.operands().slice(successor_operands(branch, edge)?).get(value.index()));
+            let edges =
+                branch.successors().enumerate().filter(|&(_, to)| Some(to) == value.argument_of());
+            let passed = edges.filter_map(|(edge, _)| {
+                branch.operands().slice(successor_operands(branch, edge)?).get(value.index())
+            });
             pending.extend(passed.filter(|&value| seen.insert(value)));
         }
     }

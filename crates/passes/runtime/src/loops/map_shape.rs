@@ -21,6 +21,8 @@ pub struct MapShape {
 
 impl MapShape {
     pub fn of(the_loop: Loop) -> Option<Self> {
+        // The condition will no longer run.
+        the_loop.cond.body().body_ops().all(Op::has_no_effects).then_some(())?;
         let mut shape = Self::default();
         for (index, initial) in the_loop.op.operands().enumerate() {
             if the_loop.is_invariant(index) {
@@ -55,7 +57,9 @@ impl MapShape {
                 tf::Less if self.counter(op.operand(0)).is_some() => {
                     let limit = without_identities(op.operand(1));
                     limits.push(match position(limit) {
-                        Some(index) if self.invariants.contains(&index) => the_loop.op.operand(index),
+                        Some(index) if self.invariants.contains(&index) => {
+                            the_loop.op.operand(index)
+                        }
                         _ => integer(limit).map(|_| limit)?,
                     });
                 }
@@ -78,9 +82,12 @@ fn position(value: Value) -> Option<usize> {
 
 fn counts(the_loop: Loop, index: usize) -> bool {
     let sum = without_identities(the_loop.next(index)).def();
-    let sum = sum.filter(|op| matches!(op.kind(), tf::Add | tf::AddV2) && op.ty().element() == Type::i32());
+    let sum = sum
+        .filter(|op| matches!(op.kind(), tf::Add | tf::AddV2) && op.ty().element() == Type::i32());
     sum.and_then(Op::operand_array).is_some_and(|[a, b]| {
-        [(a, b), (b, a)].iter().any(|&(own, step)| position(own) == Some(index) && integer(step) == Some(1))
+        [(a, b), (b, a)]
+            .iter()
+            .any(|&(own, step)| position(own) == Some(index) && integer(step) == Some(1))
     })
 }
 
@@ -98,7 +105,11 @@ fn only_write(the_loop: Loop, index: usize) -> Option<Op> {
         let user = operand.user();
         match user.kind() {
             tf::Identity => {}
-            tf::TensorListSetItem | tf::TensorArrayWriteV3 if write.is_none() && operand.index() == written_operand(user) => write = Some(user),
+            tf::TensorListSetItem | tf::TensorArrayWriteV3
+                if write.is_none() && operand.index() == written_operand(user) =>
+            {
+                write = Some(user)
+            }
             _ => return None,
         }
         value = user.result(0);

@@ -10,7 +10,7 @@ fn lower_and_compare(scratch: &Scratch, model: &str, inputs: &str, options: &str
     output(&["opt", model, &format!("-mill-mlrt-pipeline={options}"), "-o", &lowered]);
     let [wanted, found] = [model, &lowered].map(|model| {
         output(&["run", model, "--inputs", inputs, "-o", &scratch.path("out.npz")]);
-        let arrays = Arrays::load(scratch.path("out.npz")).unwrap().into_iter();
+        let arrays = Arrays::load(&scratch.path("out.npz")).unwrap().into_iter();
         Vec::from_iter(arrays.map(|(name, x)| (name, x.to_vec::<f32>().unwrap())))
     });
     assert_eq!(wanted.len(), found.len());
@@ -23,7 +23,8 @@ fn lower_and_compare(scratch: &Scratch, model: &str, inputs: &str, options: &str
 }
 
 fn vector_and_steps(scratch: &Scratch, steps: i32) -> String {
-    let arrays = [("x", Array::new(&[2], vec![1f32, 2.0])), ("steps", Array::new(&[], vec![steps]))];
+    let arrays =
+        [("x", Array::new(&[2], vec![1f32, 2.0])), ("steps", Array::new(&[], vec![steps]))];
     let file = scratch.path("steps.npz");
     Arrays::from_iter(arrays.map(|(name, x)| (name.to_owned(), x.unwrap()))).save(&file).unwrap();
     file
@@ -48,8 +49,12 @@ fn lowered_loops_overlap() {
     let scratch = Scratch::new("mlrt_loops");
     for steps in [0, 1, 4] {
         let inputs = vector_and_steps(&scratch, steps);
-        let text = lower_and_compare(&scratch, "tests/models/loops.mlir", &inputs, "cost-threshold=1");
-        assert_contains(&text, &["tf_mlrt.map_fn", "tf_mlrt.async_while", "mlrt.async(", "promise_return"]);
+        let text =
+            lower_and_compare(&scratch, "tests/models/loops.mlir", &inputs, "cost-threshold=1");
+        assert_contains(
+            &text,
+            &["tf_mlrt.map_fn", "tf_mlrt.async_while", "mlrt.async(", "promise_return"],
+        );
     }
 }
 
@@ -61,6 +66,7 @@ fn a_broken_promise_is_reported() {
       %x = "tf_mlrt.tf_await"(%f) : (!mlrt.future) -> tensor<f32>
       return %x : tensor<f32>
     }"#;
-    let message = failure(1, &["run", &scratch.write("m.mlir", text), "-o", &scratch.path("out.npz")]);
+    let message =
+        failure(1, &["run", &scratch.write("m.mlir", text), "-o", &scratch.path("out.npz")]);
     assert_contains(&message, &["nothing will ever set an awaited future"]);
 }
