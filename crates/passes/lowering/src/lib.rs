@@ -4,7 +4,6 @@
 mod batch_matmul_to_einsum;
 mod broadcast_fold;
 pub mod build;
-mod builder;
 pub mod call_module;
 pub mod einsum;
 mod fused_kernel_matcher;
@@ -12,9 +11,10 @@ mod gpu_op_fusion;
 pub mod idioms;
 pub mod lower_tf;
 pub mod quantization;
+mod replacement;
 pub mod unroll_batch_matmul;
 
-pub use builder::Builder;
+pub use replacement::Replacement;
 use tfmill_ir::{Op, Result, Rule};
 use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 

@@ -7,7 +7,7 @@ use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_ir::{Editor, Op, Rule, Type, Value, rule, sym};
 use tfmill_rewrite::Pass;
 
-use crate::Builder;
+use crate::Replacement;
 
 pub const PASS: Pass = Pass::on_functions(
     "tf-unroll-batch-matmul",
@@ -42,13 +42,13 @@ fn unroll(ed: &mut Editor, op: Op) -> Option<()> {
     (batch.is_empty() || operands.iter().all(|operand| operand.ty().static_shape().is_some()))
         .then_some(())?;
 
-    let b = Builder::new(ed, op);
+    let b = Replacement::new(ed, op);
     let multiply = |pair: &[Value]| {
         let matmul = b
-            .start(tf::MatMul, pair)
+            .op(tf::MatMul, pair)
             .attr(sym!("transpose_a"), flips[0])
             .attr(sym!("transpose_b"), flips[1]);
-        b.make(
+        b.create(
             matmul
                 .attr(sym!("grad_a"), false)
                 .attr(sym!("grad_b"), false)
@@ -70,22 +70,22 @@ fn unroll(ed: &mut Editor, op: Op) -> Option<()> {
         ])
     };
     let packed =
-        b.start(tf::Pack, &(0..count).map(product).collect::<Vec<_>>()).attr(sym!("axis"), 0i64);
+        b.op(tf::Pack, &(0..count).map(product).collect::<Vec<_>>()).attr(sym!("axis"), 0i64);
     let packed =
-        b.make(packed.result(element.with_shape(&[count, matrix[0], matrix[1]]))).result(0);
-    b.finish(&[b.reshape(packed, b.i64s(&[&batch[..], &matrix].concat()))])
+        b.create(packed.result(element.with_shape(&[count, matrix[0], matrix[1]]))).result(0);
+    b.finish(&[b.tf(tf::Reshape, &[packed, b.i64s(&[&batch[..], &matrix].concat())])])
 }
 
-fn matrices(b: &Builder<'_>, value: Value, batch: &[i64], matrix: &[i64; 2]) -> Vec<Value> {
+fn matrices(b: &Replacement<'_>, value: Value, batch: &[i64], matrix: &[i64; 2]) -> Vec<Value> {
     let count: i64 = batch.iter().product();
     let slices = match count {
         1 => vec![value],
         _ => {
-            let stacked = b.reshape(value, b.i64s(&[count, matrix[0], matrix[1]]));
+            let stacked = b.tf(tf::Reshape, &[value, b.i64s(&[count, matrix[0], matrix[1]])]);
             b.split(stacked, b.scalar(Type::i32(), 0.0), count as usize)
         }
     };
-    slices.into_iter().map(|slice| b.reshape(slice, b.i64s(matrix))).collect()
+    slices.into_iter().map(|slice| b.tf(tf::Reshape, &[slice, b.i64s(matrix)])).collect()
 }
 
 /// Which matrix of an operand with batch shape `own` goes into matrix `index` of the result.

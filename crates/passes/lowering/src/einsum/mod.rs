@@ -9,7 +9,7 @@ use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_ir::{DYNAMIC, Editor, Op, Rule, Type, Value, rule, sym};
 use tfmill_rewrite::Pass;
 
-use crate::Builder;
+use crate::Replacement;
 use equation::{Equation, Label, positions};
 
 pub const PASS: Pass =
@@ -31,7 +31,7 @@ fn lower(ed: &mut Editor, op: Op, is_general: bool) -> Option<()> {
     let terms: Vec<Term> =
         op.operands().zip(inputs).map(|(value, labels)| Term { value, labels }).collect();
     ed.attempt(|ed| {
-        let b = Builder::new(ed, op);
+        let b = Replacement::new(ed, op);
         let result = match &terms[..] {
             [only] => only.summed_to(&b, &output),
             [lhs, rhs] => product(&b, lhs, rhs, &output)?,
@@ -62,7 +62,7 @@ impl Term {
         positions(&self.labels, labels).into_iter().map(size).collect()
     }
 
-    fn summed_to(&self, b: &Builder<'_>, kept: &[Label]) -> Self {
+    fn summed_to(&self, b: &Replacement<'_>, kept: &[Label]) -> Self {
         let axes = positions(&self.labels, &self.only(|label| !kept.contains(label)));
         let value = if axes.is_empty() {
             self.value
@@ -72,17 +72,17 @@ impl Term {
         Self { value, labels: self.only(|label| kept.contains(label)) }
     }
 
-    fn arranged(&self, b: &Builder<'_>, order: &[Label]) -> Value {
+    fn arranged(&self, b: &Replacement<'_>, order: &[Label]) -> Value {
         let permutation = positions(&self.labels, order);
         if permutation.is_sorted() {
             self.value
         } else {
-            b.transpose(self.value, b.arith_ints(Type::i32(), &permutation))
+            b.tf(tf::Transpose, &[self.value, b.arith_ints(Type::i32(), &permutation)])
         }
     }
 }
 
-fn product(b: &Builder<'_>, lhs: &Term, rhs: &Term, output: &[Label]) -> Option<Term> {
+fn product(b: &Replacement<'_>, lhs: &Term, rhs: &Term, output: &[Label]) -> Option<Term> {
     let (lhs, rhs) = (
         lhs.summed_to(b, &[output, &rhs.labels].concat()),
         rhs.summed_to(b, &[output, &lhs.labels].concat()),
@@ -103,10 +103,13 @@ fn product(b: &Builder<'_>, lhs: &Term, rhs: &Term, output: &[Label]) -> Option<
     let left = merged(b, left, &each().chain(row_groups).chain([inner.len()]).collect::<Vec<_>>());
     let right = merged(b, right, &each().chain([inner.len(), columns.len()]).collect::<Vec<_>>());
     let matmul = b
-        .start(tf::BatchMatMulV2, &[left, right])
+        .op(tf::BatchMatMulV2, &[left, right])
         .attr(sym!("adj_x"), false)
         .attr(sym!("adj_y"), false);
-    let matmul = b.infer(matmul, left.ty(), 1).result(0);
+    // `infer` would also spell out the other attributes' defaults, which TensorFlow leaves out.
+    let matmul = b.create(matmul.result(Type::unranked(left.ty().element())));
+    b.edit(|ed| tf::shapes::refine_results(ed, matmul));
+    let matmul = matmul.result(0);
 
     let batch_sizes = types::broadcast_shapes(&lhs.sizes(&batch), &rhs.sizes(&batch))?;
     let shape = [&batch_sizes[..], &lhs.sizes(&rows), &rhs.sizes(&columns)].concat();
@@ -115,8 +118,7 @@ fn product(b: &Builder<'_>, lhs: &Term, rhs: &Term, output: &[Label]) -> Option<
     let value = match keeps_axes {
         true => matmul,
         false if is_describable(&shape) => b.typed(
-            tf::Reshape,
-            &[matmul, b.arith_ints(Type::i64(), &shape)],
+            b.op(tf::Reshape, &[matmul, b.arith_ints(Type::i64(), &shape)]),
             left.ty().with_shape(&shape),
         ),
         false => {
@@ -129,7 +131,7 @@ fn product(b: &Builder<'_>, lhs: &Term, rhs: &Term, output: &[Label]) -> Option<
                 vec![lhs.axes(&[&batch[..], &rows].concat())]
             };
             let sizes = sizes_at_run_time(b, &[&leading[..], &[rhs.axes(&columns)]].concat());
-            b.typed(tf::Reshape, &[matmul, sizes], left.ty().with_shape(&shape))
+            b.typed(b.op(tf::Reshape, &[matmul, sizes]), left.ty().with_shape(&shape))
         }
     };
     Some(Term { value, labels: [batch, rows, columns].concat() })
@@ -141,20 +143,21 @@ fn is_describable(shape: &[i64]) -> bool {
 }
 
 /// The sizes of some axes of some values, joined.
-fn sizes_at_run_time(b: &Builder<'_>, parts: &[(Value, Vec<i64>)]) -> Value {
-    let shapes: Vec<Value> = parts.iter().map(|(value, _)| b.shape(*value, Type::i32())).collect();
+fn sizes_at_run_time(b: &Replacement<'_>, parts: &[(Value, Vec<i64>)]) -> Value {
+    let shapes: Vec<Value> =
+        parts.iter().map(|(value, _)| b.shape_as(*value, Type::i32())).collect();
     let gather = |(shape, (_, axes)): (Value, &(Value, Vec<i64>))| {
         let gather = b
-            .start(tf::Gather, &[shape, b.arith_ints(Type::i32(), axes)])
+            .op(tf::Gather, &[shape, b.arith_ints(Type::i32(), axes)])
             .attr(sym!("validate_indices"), true);
-        b.make(gather.result(Type::tensor(&[axes.len() as i64], Type::i32()))).result(0)
+        b.create(gather.result(Type::tensor(&[axes.len() as i64], Type::i32()))).result(0)
     };
     let sizes: Vec<Value> = shapes.into_iter().zip(parts).map(gather).collect();
-    b.op(tf::Concat, &[&[b.scalar(Type::i32(), 0.0)], &sizes[..]].concat())
+    b.tf(tf::Concat, &[&[b.scalar(Type::i32(), 0.0)], &sizes[..]].concat())
 }
 
 /// Makes one axis of each run of axes, whose lengths are `groups`. An empty run gives size 1.
-fn merged(b: &Builder<'_>, value: Value, groups: &[usize]) -> Value {
+fn merged(b: &Replacement<'_>, value: Value, groups: &[usize]) -> Value {
     if groups.iter().all(|&length| length == 1) {
         return value;
     }
@@ -169,15 +172,14 @@ fn merged(b: &Builder<'_>, value: Value, groups: &[usize]) -> Value {
         b.arith_ints(Type::i64(), &shape)
     } else {
         let operands = [
-            b.shape(value, Type::i32()),
+            b.shape_as(value, Type::i32()),
             b.arith_ints(Type::i32(), &group_of),
             b.scalar(Type::i32(), groups.len() as f64),
         ];
         b.typed(
-            tf::UnsortedSegmentProd,
-            &operands,
+            b.op(tf::UnsortedSegmentProd, &operands),
             Type::tensor(&[groups.len() as i64], Type::i32()),
         )
     };
-    b.typed(tf::Reshape, &[value, sizes], value.ty().with_shape(&shape))
+    b.typed(b.op(tf::Reshape, &[value, sizes]), value.ty().with_shape(&shape))
 }

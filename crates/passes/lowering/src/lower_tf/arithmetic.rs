@@ -4,7 +4,7 @@ use tfmill_dialect_tensorflow::tf;
 use tfmill_ir::{Editor, Op, OpKind, Rule, Value, rule, sym};
 
 use super::numeric;
-use crate::Builder;
+use crate::Replacement;
 
 pub static RULES: &[Rule] = &[
     rule(tf::Add, |ed, op| {
@@ -18,10 +18,10 @@ pub static RULES: &[Rule] = &[
     rule(tf::TruncateDiv, truncate_div),
     rule(tf::DivNoNan, |ed, op| zero_where_second_is(ed, op, tf::Div)),
     rule(tf::MulNoNan, |ed, op| zero_where_second_is(ed, op, tf::Mul)),
-    rule(tf::Xdivy, |ed, op| zero_where_first_is(ed, op, |b, x, y| b.div(x, y))),
-    rule(tf::Xlogy, |ed, op| zero_where_first_is(ed, op, |b, x, y| b.mul(x, b.op(tf::Log, &[y])))),
+    rule(tf::Xdivy, |ed, op| zero_where_first_is(ed, op, |b, x, y| b.tf(tf::Div, &[x, y]))),
+    rule(tf::Xlogy, |ed, op| zero_where_first_is(ed, op, |b, x, y| b.mul(x, b.tf(tf::Log, &[y])))),
     rule(tf::Xlog1py, |ed, op| {
-        zero_where_first_is(ed, op, |b, x, y| b.mul(x, b.op(tf::Log1p, &[y])))
+        zero_where_first_is(ed, op, |b, x, y| b.mul(x, b.tf(tf::Log1p, &[y])))
     }),
     rule(tf::Reciprocal, reciprocal),
     rule(tf::Inv, reciprocal),
@@ -53,30 +53,30 @@ fn squared_difference(ed: &mut Editor, op: Op) -> Option<()> {
     let b = numeric(ed, op)?;
     let difference = b.sub(op.operand(0), op.operand(1));
     let other =
-        if op.ty().element().is_complex() { b.op(tf::Conj, &[difference]) } else { difference };
+        if op.ty().element().is_complex() { b.tf(tf::Conj, &[difference]) } else { difference };
     b.finish(&[b.mul(difference, other)])
 }
 
 fn truncate_div(ed: &mut Editor, op: Op) -> Option<()> {
     let b = numeric(ed, op).filter(|_| !op.ty().element().is_complex())?;
-    let quotient = b.div(op.operand(0), op.operand(1));
+    let quotient = b.tf(tf::Div, &[op.operand(0), op.operand(1)]);
     if op.ty().element().is_int() {
         return b.finish(&[quotient]);
     }
     let is_negative = b.compare(tf::Less, quotient, b.scalar(op.ty(), 0.0));
-    b.finish(&[b.select(is_negative, b.op(tf::Ceil, &[quotient]), b.op(tf::Floor, &[quotient]))])
+    b.finish(&[b.select(is_negative, b.tf(tf::Ceil, &[quotient]), b.tf(tf::Floor, &[quotient]))])
 }
 
 fn zero_where_second_is(ed: &mut Editor, op: Op, kind: OpKind) -> Option<()> {
     let (b, [x, y]) = (numeric(ed, op)?, op.operand_array()?);
     let zero = b.scalar(op.ty(), 0.0);
-    b.finish(&[b.select(b.compare(tf::Equal, y, zero), zero, b.op(kind, &[x, y]))])
+    b.finish(&[b.select(b.compare(tf::Equal, y, zero), zero, b.tf(kind, &[x, y]))])
 }
 
 fn zero_where_first_is(
     ed: &mut Editor,
     op: Op,
-    otherwise: fn(&Builder<'_>, Value, Value) -> Value,
+    otherwise: fn(&Replacement<'_>, Value, Value) -> Value,
 ) -> Option<()> {
     let (b, [x, y]) = (numeric(ed, op)?, op.operand_array()?);
     b.finish(&[b.select(b.compare(tf::Equal, x, b.scalar(op.ty(), 0.0)), x, otherwise(&b, x, y))])
@@ -84,7 +84,7 @@ fn zero_where_first_is(
 
 fn reciprocal(ed: &mut Editor, op: Op) -> Option<()> {
     let b = numeric(ed, op)?;
-    b.finish(&[b.div(b.scalar(op.ty(), 1.0), op.operand(0))])
+    b.finish(&[b.tf(tf::Div, &[b.scalar(op.ty(), 1.0), op.operand(0)])])
 }
 
 /// `x - x` is NaN for infinities and NaN, and otherwise zero.
@@ -97,23 +97,23 @@ fn is_finite(ed: &mut Editor, op: Op) -> Option<()> {
 fn is_inf(ed: &mut Editor, op: Op) -> Option<()> {
     let x = Some(op.operand(0)).filter(|x| x.ty().element().is_float())?;
     let b = numeric(ed, op)?;
-    b.finish(&[b.compare(tf::Equal, b.op(tf::Abs, &[x]), b.scalar(x.ty(), f64::INFINITY))])
+    b.finish(&[b.compare(tf::Equal, b.tf(tf::Abs, &[x]), b.scalar(x.ty(), f64::INFINITY))])
 }
 
 /// To the nearest whole number, and to the even one from halfway.
 fn round(ed: &mut Editor, op: Op) -> Option<()> {
     let (b, x) = (numeric(ed, op).filter(|_| !op.ty().element().is_complex())?, op.operand(0));
     if op.ty().element().is_int() {
-        return b.finish(&[b.op(tf::Identity, &[x])]);
+        return b.finish(&[b.tf(tf::Identity, &[x])]);
     }
     let [half, two, one, zero] = [0.5, 2.0, 1.0, 0.0].map(|value| b.scalar(op.ty(), value));
-    let floor = b.op(tf::Floor, &[x]);
+    let floor = b.tf(tf::Floor, &[x]);
     let fraction = b.sub(x, floor);
     let (is_above, is_halfway) =
         (b.compare(tf::Greater, fraction, half), b.compare(tf::Equal, fraction, half));
-    let even_below = b.mul(b.op(tf::Floor, &[b.mul(x, half)]), two);
+    let even_below = b.mul(b.tf(tf::Floor, &[b.mul(x, half)]), two);
     let is_odd = b.compare(tf::Equal, b.sub(floor, even_below), one);
-    let goes_up = b.op(tf::LogicalOr, &[is_above, b.op(tf::LogicalAnd, &[is_halfway, is_odd])]);
+    let goes_up = b.tf(tf::LogicalOr, &[is_above, b.tf(tf::LogicalAnd, &[is_halfway, is_odd])]);
     let rounded = b.select(goes_up, b.add(floor, one), floor);
     b.finish(&[b.select(b.compare(tf::Equal, rounded, zero), zero, rounded)])
 }
@@ -135,29 +135,34 @@ fn lgamma(ed: &mut Editor, op: Op) -> Option<()> {
     ];
     let width = op.ty().element().float_kind()?.width();
     let b = numeric(ed, op)?;
-    let x = if width < 32 { b.cast(op.operand(0), tfmill_ir::Type::f32()) } else { op.operand(0) };
-    let (number, unary) = (|value| b.scalar(x.ty(), value), |kind, value| b.op(kind, &[value]));
+    let x = if width < 32 {
+        b.unfolded_cast(op.operand(0), tfmill_ir::Type::f32())
+    } else {
+        op.operand(0)
+    };
+    let (number, unary) = (|value| b.scalar(x.ty(), value), |kind, value| b.tf(kind, &[value]));
 
     let reflects = b.compare(tf::Less, x, number(0.5));
     let z = b.select(reflects, unary(tf::Neg, x), b.sub(x, number(1.0)));
     let term = |sum, index: usize| {
-        b.add(sum, b.div(number(COEFFICIENTS[index]), b.add(z, number(index as f64))))
+        b.add(sum, b.tf(tf::Div, &[number(COEFFICIENTS[index]), b.add(z, number(index as f64))]))
     };
     let series = (1..COEFFICIENTS.len()).fold(number(COEFFICIENTS[0]), term);
     let t = b.add(z, number(G + 0.5));
-    let log_t = b.add(unary(tf::Log1p, b.div(z, number(G + 0.5))), number((G + 0.5).ln()));
+    let log_t =
+        b.add(unary(tf::Log1p, b.tf(tf::Div, &[z, number(G + 0.5)])), number((G + 0.5).ln()));
     // (z + 1/2) log t - t, arranged so that it does not overflow before the result does.
-    let power = b.mul(b.sub(b.add(z, number(0.5)), b.div(t, log_t)), log_t);
+    let power = b.mul(b.sub(b.add(z, number(0.5)), b.tf(tf::Div, &[t, log_t])), log_t);
     let direct = b.add(b.add(power, number((2.0 * PI).ln() / 2.0)), unary(tf::Log, series));
 
     let magnitude = unary(tf::Abs, x);
     let fraction = b.sub(magnitude, unary(tf::Floor, magnitude));
-    let fraction = b.op(tf::Minimum, &[fraction, b.sub(number(1.0), fraction)]);
+    let fraction = b.tf(tf::Minimum, &[fraction, b.sub(number(1.0), fraction)]);
     let log_sine = unary(tf::Log, unary(tf::Sin, b.mul(fraction, number(PI))));
     let result = b.select(reflects, b.sub(b.sub(number(PI.ln()), log_sine), direct), direct);
     let infinity = number(f64::INFINITY);
     let result = b.select(b.compare(tf::Equal, magnitude, infinity), infinity, result);
-    b.finish(&[if width < 32 { b.cast(result, op.ty().element()) } else { result }])
+    b.finish(&[if width < 32 { b.unfolded_cast(result, op.ty().element()) } else { result }])
 }
 
 fn composition(ed: &mut Editor, op: Op) -> Option<()> {
@@ -168,5 +173,5 @@ fn composition(ed: &mut Editor, op: Op) -> Option<()> {
     let b = numeric(ed, op)?;
     b.finish(&[kinds
         .into_iter()
-        .fold(op.operand(0), |value, kind| b.typed(kind, &[value], op.ty()))])
+        .fold(op.operand(0), |value, kind| b.typed(b.op(kind, &[value]), op.ty()))])
 }

@@ -12,7 +12,7 @@ pub static RULES: &[Rule] =
 /// Loses every digit near zero.
 fn expm1(ed: &mut Editor, op: Op) -> Option<()> {
     let b = numeric(ed, op)?;
-    b.finish(&[b.sub(b.op(tf::Exp, &[op.operand(0)]), b.scalar(op.ty(), 1.0))])
+    b.finish(&[b.sub(b.tf(tf::Exp, &[op.operand(0)]), b.scalar(op.ty(), 1.0))])
 }
 
 /// Wrong where an index repeats, or where the value overwritten is infinite or NaN.
@@ -23,6 +23,6 @@ fn scatter_update(ed: &mut Editor, op: Op) -> Option<()> {
     if op.ty().element() != Type::i1() {
         return b.finish(&[overwrite(&b, tensor, indices, updates)]);
     }
-    let [tensor, updates] = [tensor, updates].map(|flags| b.cast(flags, Type::i32()));
-    b.finish(&[b.cast(overwrite(&b, tensor, indices, updates), Type::i1())])
+    let [tensor, updates] = [tensor, updates].map(|flags| b.unfolded_cast(flags, Type::i32()));
+    b.finish(&[b.unfolded_cast(overwrite(&b, tensor, indices, updates), Type::i1())])
 }

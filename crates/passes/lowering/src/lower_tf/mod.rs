@@ -31,6 +31,6 @@ pub const PASS: Pass = Pass::on_functions(
 );
 
 /// Starts a rewrite of an op whose first result holds numbers.
-fn numeric(ed: &mut tfmill_ir::Editor, op: tfmill_ir::Op) -> Option<crate::Builder<'_>> {
-    crate::builder::is_numeric(op.ty()).then(|| crate::Builder::new(ed, op))
+fn numeric(ed: &mut tfmill_ir::Editor, op: tfmill_ir::Op) -> Option<crate::Replacement<'_>> {
+    crate::replacement::is_numeric(op.ty()).then(|| crate::Replacement::new(ed, op))
 }

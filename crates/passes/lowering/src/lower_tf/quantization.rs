@@ -22,17 +22,19 @@ fn fake_quant(ed: &mut Editor, op: Op) -> Option<()> {
         op.operands().get(index).unwrap_or_else(|| number(op.float_attr(name).unwrap_or_default()))
     };
     let (min, max) = (bound(1, sym!("min")), bound(2, sym!("max")));
-    let clip = |value: Value, low, high| b.typed(tf::ClipByValue, &[value, low, high], value.ty());
+    let clip =
+        |value: Value, low, high| b.typed(b.op(tf::ClipByValue, &[value, low, high]), value.ty());
 
     let (range, steps) = (b.sub(max, min), number(highest - lowest));
-    let (step, per_unit) = (b.div(range, steps), b.div(steps, range));
+    let (step, per_unit) = (b.tf(tf::Div, &[range, steps]), b.tf(tf::Div, &[steps, range]));
     let (lowest, highest) = (number(lowest), number(highest));
-    let zero_point = clip(b.op(tf::Round, &[b.sub(lowest, b.div(min, step))]), lowest, highest);
+    let zero_point =
+        clip(b.tf(tf::Round, &[b.sub(lowest, b.tf(tf::Div, &[min, step]))]), lowest, highest);
     let (below, above) = (b.sub(lowest, zero_point), b.sub(highest, zero_point));
     let (min, max) = (b.mul(below, step), b.mul(above, step));
 
     let position = b.mul(b.sub(clip(x, min, max), min), per_unit);
-    let level = b.op(tf::Floor, &[b.add(position, number(0.5))]);
+    let level = b.tf(tf::Floor, &[b.add(position, number(0.5))]);
     b.finish(&[b.add(b.mul(level, step), min)])
 }
 
@@ -45,13 +47,13 @@ fn dequantize(ed: &mut Editor, op: Op) -> Option<()> {
     let is_signed = input.ty().element() == types::qint8();
     let b = numeric(ed, op)
         .filter(|_| is_plain && (is_signed || input.ty().element() == types::quint8()))?;
-    let level = b.cast(input, Type::f32());
+    let level = b.unfolded_cast(input, Type::f32());
     let level = if is_signed { b.add(level, b.scalar(Type::f32(), 128.0)) } else { level };
-    let step = b.div(b.sub(max, min), b.scalar(Type::f32(), 255.0));
+    let step = b.tf(tf::Div, &[b.sub(max, min), b.scalar(Type::f32(), 255.0)]);
     let real = b.add(b.mul(level, step), min);
     b.finish(&[if op.ty().element() == Type::f32() {
         real
     } else {
-        b.cast(real, op.ty().element())
+        b.unfolded_cast(real, op.ty().element())
     }])
 }
