@@ -3,7 +3,11 @@
 
 use crate::prelude::*;
 
-const FORM_CLUSTERS: &str = "tf-executor-graph-pruning,tf-executor-to-functional-conversion,tf-guarantee-all-funcs-one-use,\
+/// Nothing may lead from these ops to a fetch, and yet they define the computation.
+const PRUNE: &str = "tf-executor-graph-pruning{ops-to-preserve=tf.TPUReplicateMetadata,tf.TPUCompilationResult,\
+    tf.TPUReplicatedInput,tf.TPUReplicatedOutput}";
+
+const FORM_CLUSTERS: &str = "tf-executor-to-functional-conversion,tf-guarantee-all-funcs-one-use,\
     tf-shape-inference,tf-tpu-partitioned-op-conversion,tf-tpu-reorder-replicate-partitioned-inputs,\
     tf-embedding-pipelining,tf-embedding-sequencing,tf-tpu-cluster-formation,tf-guarantee-all-funcs-one-use,\
     tf-tpu-cleanup-cluster-attributes";
@@ -25,24 +29,30 @@ const OUTLINE: &str = "tf-device-constant-sinking,tf-resource-device-inference,t
 
 const CANONICAL_ATTRIBUTES: &str = "tf-canonicalize-compile-and-replicate-attributes";
 
-fn clustering() -> String {
-    [FORM_CLUSTERS, SIMPLIFY, MOVE_TO_HOST, OUTLINE].join(",")
-}
-
 pub const CLUSTER_V2: Pass = Pass::pipeline(
     "tf-replicated-clustering-bridge-v2",
     "Turns the TPU computations of functions into clusters.",
-    |_| Ok(format!("tf-tpu-validate-inputs,{CANONICAL_ATTRIBUTES},{}", clustering())),
+    |_| {
+        Ok([
+            "tf-tpu-validate-inputs",
+            CANONICAL_ATTRIBUTES,
+            PRUNE,
+            FORM_CLUSTERS,
+            SIMPLIFY,
+            MOVE_TO_HOST,
+            OUTLINE,
+        ]
+        .join(","))
+    },
 );
 
 pub const CLUSTER_V1: Pass = Pass::pipeline(
     "tf-replicated-clustering-bridge-v1",
-    "Does so for a TF1 graph, in a nested module.",
+    "Moves the TPU computations of a TF1 graph to a nested module.",
     |_| {
         Ok(format!(
             "tf-tpu-validate-session-inputs,{CANONICAL_ATTRIBUTES},tf-guarantee-all-funcs-one-use,tf-shape-inference,\
-        tf-executor-tpu-v1-island-coarsening,tf-executor-tpu-v1-island-outlining,builtin.module({})",
-            clustering()
+        tf-executor-tpu-v1-island-coarsening,tf-executor-tpu-v1-island-outlining"
         ))
     },
 );

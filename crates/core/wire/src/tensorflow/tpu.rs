@@ -80,7 +80,7 @@ message! {
         9 unrestricted_layout: bool,
         10 name: String,
         11 requires_xla_broadcast: bool,
-        12 is_bounded_dynamic_dim: Option<bool>,
+        12 is_bounded_dynamic_dim: Vec<bool>,
     }
 
     Retval { 1 sharding: Option<OpSharding> }

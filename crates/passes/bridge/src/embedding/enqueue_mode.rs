@@ -27,6 +27,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
             );
         }
     }
+    function.walk_post_order().for_each(|op| _ = cx.remove_attr(op, sym!("_tpu_embedding_layer")));
     let receives = seen.iter().filter(|(kind, _)| *kind == tf::RecvTPUEmbeddingActivations).count();
     if receives != enqueues.len() {
         return Err(function.bare_error("expects the number of embedding enqueue ops to match the number of 'tf.RecvTPUEmbeddingActivations' ops"));

@@ -5,7 +5,7 @@
 //! tables that are a step out of date, which a model accepts by asking for pipelining.
 
 use super::stages::{Part, call, define, divide, make_computation, types_of};
-use super::step::{Step, label};
+use super::step::{Stage, Step, label};
 use crate::prelude::*;
 use crate::support::ops::{behind_identities, string_constant};
 
@@ -35,7 +35,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     if carried
         .iter()
         .filter_map(|value| stages.get(&value.def()?))
-        .any(|&stage| stage != super::step::Stage::Host)
+        .any(|&stage| stage > Stage::Forward)
     {
         return Ok(());
     }
@@ -124,13 +124,26 @@ impl Pipeline<'_> {
         self.step.body.arguments().to_vec()
     }
 
-    /// Runs the host's stage of the step that `arguments` are for. Also gives the next arguments.
-    fn begin(&self, ed: &mut Editor, arguments: Vec<Value>) -> (Frame, Vec<Value>) {
+    /// The arguments that may differ between steps: all but the variables that are passed on.
+    fn varying(&self) -> Vec<Value> {
+        let carried = returned(self.step.body.body());
+        let is_fixed = |argument: Value| {
+            types::is_resource(argument.ty()) && carried[argument.index()] == argument
+        };
+        self.step.body.arguments().filter(|&argument| !is_fixed(argument)).collect()
+    }
+
+    /// Runs the host's stage of the step that `arguments` are for.
+    fn begin(&self, ed: &mut Editor, arguments: Vec<Value>) -> Frame {
         let mut frame = frame(&self.arguments(), arguments);
         let outputs = call(ed, self.host_function, look_up(&frame, &self.host.inputs));
         frame.extend(self.host.outputs.iter().copied().zip(outputs));
-        let next = look_up(&frame, &returned(self.step.body.body()));
-        (frame, next)
+        frame
+    }
+
+    /// The arguments of the step after that of `frame`, once its lookups are done.
+    fn following(&self, frame: &Frame) -> Vec<Value> {
+        look_up(frame, &returned(self.step.body.body()))
     }
 
     fn advance(ed: &mut Editor, frame: &mut Frame, part: &Part) {
@@ -149,6 +162,11 @@ impl Pipeline<'_> {
         parts: &[&Part],
     ) {
         let loc = self.step.the_loop.loc();
+        let condition = if condition.ty().element() == Type::i1() {
+            condition
+        } else {
+            tf::ToBool.at(loc).operand(condition).result(Type::tensor(&[], Type::i1())).value(ed)
+        };
         let message = string_constant(ed, loc, &[1], message);
         tf::Assert.at(loc).operands([condition, message]).attr(sym!("summarize"), 3_i64).create(ed);
         let made: Vec<Value> = parts.iter().flat_map(|part| part.outputs.iter().copied()).collect();
@@ -180,34 +198,43 @@ impl Pipeline<'_> {
     }
 
     fn flatten(&self, state: &State) -> Vec<Value> {
-        let both =
-            |keys: &[Value]| [look_up(&state.older, keys), look_up(&state.newer, keys)].concat();
+        let (older, newer, next) =
+            (&state.older, &state.newer, &frame(&self.arguments(), state.next.clone()));
+        let mut values = Vec::new();
+        for (step, keys) in self.layout() {
+            values.extend(look_up([older, newer, next][step], &keys));
+        }
+        [values, state.conditions.clone()].concat()
+    }
+
+    /// What the loop carries, in order: for which of the three steps, and which of its values.
+    fn layout(&self) -> [(usize, Vec<Value>); 8] {
         [
-            both(&self.arguments()),
-            state.next.clone(),
-            both(&self.prepared()),
-            both(&self.forward.outputs),
-            look_up(&state.older, &self.core.outputs),
-            state.conditions.clone(),
+            (0, self.arguments()),
+            (1, self.varying()),
+            (2, self.varying()),
+            (0, self.prepared()),
+            (1, self.prepared()),
+            (0, self.forward.outputs.clone()),
+            (1, self.forward.outputs.clone()),
+            (0, self.core.outputs.clone()),
         ]
-        .concat()
     }
 
     /// Undoes [`Self::flatten`].
     fn unflatten(&self, values: Vec<Value>) -> State {
-        let (mut values, mut frames) = (values.into_iter(), [Frame::default(), Frame::default()]);
-        let mut fill = |values: &mut dyn Iterator<Item = Value>, keys: &[Value], count: usize| {
-            frames[..count]
-                .iter_mut()
-                .for_each(|frame| frame.extend(keys.iter().copied().zip(&mut *values)))
-        };
-        fill(&mut values, &self.arguments(), 2);
-        let next = values.by_ref().take(self.arguments().len()).collect();
-        fill(&mut values, &self.prepared(), 2);
-        fill(&mut values, &self.forward.outputs, 2);
-        fill(&mut values, &self.core.outputs, 1);
-        let [older, newer] = frames;
-        State { older, newer, next, conditions: values.collect() }
+        let mut frames = [(); 3].map(|()| frame(&self.arguments(), values.iter().copied()));
+        let mut values = values.into_iter();
+        for (step, keys) in self.layout() {
+            frames[step].extend(keys.into_iter().zip(&mut values));
+        }
+        let [older, newer, next] = frames;
+        State {
+            older,
+            newer,
+            next: look_up(&next, &self.arguments()),
+            conditions: values.collect(),
+        }
     }
 
     fn holds(&self, ed: &mut Editor, arguments: &[Value]) -> Value {
@@ -217,7 +244,7 @@ impl Pipeline<'_> {
     fn start(&self, ed: &mut Editor) -> State {
         let arguments = self.step.the_loop.operands().to_vec();
         let first = self.holds(ed, &arguments);
-        let (mut older, arguments) = self.begin(ed, arguments);
+        let mut older = self.begin(ed, arguments);
         self.run_apart(
             ed,
             "start_step_0",
@@ -226,8 +253,9 @@ impl Pipeline<'_> {
             &mut older,
             &[&self.forward, &self.core],
         );
+        let arguments = self.following(&older);
         let second = self.holds(ed, &arguments);
-        let (mut newer, next) = self.begin(ed, arguments);
+        let mut newer = self.begin(ed, arguments);
         self.run_apart(
             ed,
             "start_step_1",
@@ -236,6 +264,7 @@ impl Pipeline<'_> {
             &mut newer,
             &[&self.forward],
         );
+        let next = self.following(&newer);
         let conditions = vec![first, second, self.holds(ed, &next)];
         State { older, newer, next, conditions }
     }
@@ -243,8 +272,9 @@ impl Pipeline<'_> {
     fn iterate(&self, ed: &mut Editor, mut state: State) -> State {
         Self::advance(ed, &mut state.older, &self.backward);
         Self::advance(ed, &mut state.newer, &self.core);
-        let (mut newest, next) = self.begin(ed, state.next);
+        let mut newest = self.begin(ed, state.next);
         Self::advance(ed, &mut newest, &self.forward);
+        let next = self.following(&newest);
         let conditions = vec![state.conditions[1], state.conditions[2], self.holds(ed, &next)];
         State { older: state.newer, newer: newest, next, conditions }
     }

@@ -136,6 +136,14 @@ pub fn make_computation(
     if members.is_empty() {
         return;
     }
+    // Between two stages of one computation, a value need not be replicated.
+    for input in ops_of_kind(*function, tf::TPUReplicatedInput) {
+        let output =
+            input.operands().next().and_then(|value| value.def_of(tf::TPUReplicatedOutput));
+        if let Some(output) = output.filter(|output| output.results().eq(input.operands())) {
+            ed.replace_op(input, [output.operand(0)]);
+        }
+    }
     let name =
         Attr::from(name(step.metadata.str_attr(attrs::replication_info()).unwrap_or_default()));
     let [metadata, status] = ed.with_point(Point::start(function.body()), |ed| {

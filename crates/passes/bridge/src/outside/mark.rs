@@ -23,16 +23,12 @@ const REWRITTEN: &[&str] = &[
     "Infeed",
     "Outfeed",
     "RecvTPUEmbedding",
-    "ResourceApply",
-    "ResourceGather",
     "SendTPUEmbedding",
-    "TPUAnnotateTensorsWithDynamicShape",
     "TensorArray",
     "TensorList",
     "TensorScatter",
     "WhileRegion",
     "Xla",
-    "_XlaHostComputeMlir",
     "CaseRegion",
     "LegacyCall",
     "ToBool",
@@ -41,6 +37,28 @@ const REWRITTEN: &[&str] = &[
     "TopKUnique",
     "TopKWithUnique",
     "TPUEmbeddingActivations",
+];
+
+/// Likewise, of ops that the bridge does not hand to XLA. Variables have been lifted
+/// out of a cluster by now, so one that is still written there lives on the host.
+const LEFT_TO_HOST: &[&str] = &[
+    "AssignAddVariableOp",
+    "AssignSubVariableOp",
+    "AssignVariableOp",
+    "DeviceIndex",
+    "MatrixDiagV2",
+    "NoOp",
+    "Resource",
+    "Snapshot",
+    "StackCloseV2",
+    "TensorArrayCloseV3",
+    "TensorListConcatV2",
+    "TensorListResize",
+    "UniformDequantize",
+    "UniqueV2",
+    "VariableShape",
+    "XlaRecvFromHost",
+    "XlaSendToHost",
 ];
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
@@ -68,7 +86,10 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
 
 fn has_kernel(op: Op) -> bool {
     let name = op.info().short_name();
-    xla_kernel_row(name).is_some() || REWRITTEN.iter().any(|start| name.starts_with(start))
+    let is_in = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+    op.info().is_registered()
+        && !is_in(LEFT_TO_HOST)
+        && (xla_kernel_row(name).is_some() || is_in(REWRITTEN))
 }
 
 fn is_compilable(op: Op) -> bool {

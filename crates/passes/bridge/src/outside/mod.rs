@@ -19,7 +19,7 @@ pub fn is_marked(op: Op) -> bool {
 
 /// Whether `op` or an op around it is marked.
 fn is_in_marked(op: Op) -> bool {
-    is_marked(op) || op.ancestors().any(is_marked)
+    op.ancestors().any(is_marked)
 }
 
 /// Whether the host of each core runs `op` on that core's shard.

@@ -54,7 +54,7 @@ fn reorder(ed: &mut Editor, input: Op, declared: Option<i64>) -> Result {
         );
     }
     let mut by_replica: Vec<Vec<Value>> = joins.iter().map(|&join| parts(join, cores)).collect();
-    let mut attrs = input.attrs();
+    let mut attrs = input.attrs().with(sym!("is_packed"), is_packed(input));
     if is_packed(first) {
         let is_shared = by_replica.iter().all(|parts| *parts == by_replica[0]);
         by_replica.truncate(if is_shared { 1 } else { joins.len() });

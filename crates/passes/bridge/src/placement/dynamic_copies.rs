@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use crate::support::devices::{LOCAL_CPU, core_alias, host_alias};
+use crate::support::ops::is_execute;
 
 pub const EXTRACT: Pass = Pass::on_functions(
     "tf-extract-tpu-copy-with-dynamic-shape-op",
@@ -51,7 +52,7 @@ fn extract(cx: &mut PassContext<'_>, function: Op) -> Result {
 
 fn colocate(cx: &mut PassContext<'_>, module: Op) -> Result {
     let mut seen = HashSet::default();
-    for execute in module.walk_post_order().filter(|&op| crate::support::ops::is_execute(op)) {
+    for execute in module.walk_post_order().filter(|&op| is_execute(op)) {
         let Some(name) = device_of(execute) else { continue };
         let mut pending = execute.operands().to_vec();
         while let Some(value) = pending.pop() {

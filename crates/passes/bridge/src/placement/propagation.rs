@@ -20,13 +20,6 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     else {
         return Ok(());
     };
-    if graph
-        .body()
-        .ops()
-        .any(|node| node.is(executor::Island) && executor::wrapped_op(node).is_none())
-    {
-        return Ok(());
-    }
     let mut pending: Vec<Op> = graph.body().body_ops().collect();
     pending.reverse();
     while let Some(node) = pending.pop() {
@@ -82,17 +75,6 @@ fn core_for(op: Op) -> Option<&'static str> {
         | executor::Merge => {}
         _ => return None,
     }
-    // The value from the last iteration will be wherever the loop's ops end up.
-    let is_unplaced_back_edge = |value: &Value| {
-        op.is(executor::Merge)
-            && value
-                .def_of(executor::NextIterationSource)
-                .is_some_and(|source| device_of(source).is_none())
-    };
-    let [core] = distinct(
-        operands.into_iter().filter(|value| !is_unplaced_back_edge(value)).map(core_of),
-    )[..] else {
-        return None;
-    };
+    let [core] = distinct(operands.into_iter().map(core_of))[..] else { return None };
     core
 }

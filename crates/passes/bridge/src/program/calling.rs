@@ -54,7 +54,7 @@ impl Spread {
         }
         match self.cores.iter().find(|&&core| core >= count) {
             Some(&core) => bad(format!(
-                "Sharding should be assigned to valid logical core id. Expected logical core id to be in range [0, {count}), got {}",
+                "Maximal sharding should be assigned to device id in range [0, {count}). Currently assigned to {}",
                 core as i64
             )),
             None => Ok(part),

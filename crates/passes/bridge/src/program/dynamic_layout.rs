@@ -13,6 +13,7 @@ use super::metadata;
 use crate::prelude::*;
 use crate::support::devices::{device_of_value, is_of_kind};
 use crate::support::ops::{behind_identities, is_execute};
+use crate::support::sharding::{OpSharding, ShardingType};
 
 pub const PASS: Pass = Pass::on_functions(
     "tf-tpu-dynamic-layout-pass",
@@ -36,8 +37,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         }
         let mut metadata = metadata::read(compile)?;
         let core = key.index() as i64 - 1;
-        let is_on_core = |sharding: &crate::support::sharding::OpSharding| {
-            sharding.kind != crate::support::sharding::ShardingType::MAXIMAL
+        let is_on_core = |sharding: &OpSharding| {
+            sharding.kind != ShardingType::MAXIMAL
                 || sharding.tile_assignment_devices.contains(&core)
         };
         let arguments = metadata

@@ -3,8 +3,8 @@
 //! Shardings of arguments become `tf.XlaSharding` ops, `tf._XlaHostComputeMlir` becomes
 //! `tf.XlaHostCompute`, and ops that talk to the host are chained by `_xla_token_input_nodes`.
 
-use tfmill_analysis::{callees_first, referenced};
 use tfmill_rewrite::outlining::FunctionNames;
+use tfmill_rewrite::{Greedy, RuleSet, apply_greedily};
 use tfmill_syntax::{ParseOptions, parse_module};
 
 use crate::prelude::*;
@@ -35,6 +35,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             format!("{}_{suffix}_0", op.str_attr(sym!("key")).unwrap_or_default()),
         );
     }
+    apply_greedily(cx, module, &RuleSet::new(), Greedy::BOTTOM_UP);
     chain_tokens(cx, module, &mut names)
 }
 
@@ -130,15 +131,19 @@ fn chain_tokens(ed: &mut Editor, module: Op, names: &mut FunctionNames) -> Resul
     let is_transfer =
         |op: Op| matches!(op.kind(), tf::XlaHostCompute | tf::XlaSendToHost | tf::XlaRecvFromHost);
     // The transfers, and the ops and functions that hold or call any.
-    let mut talking: HashSet<Op> = HashSet::default();
-    let mut previous: HashMap<Option<Block>, Attr> = HashMap::default();
-    for op in callees_first(module).into_iter().flat_map(|function| function.walk_post_order()) {
-        let talks = is_transfer(op)
-            || talking.contains(&op)
-            || referenced(op).iter().any(|callee| talking.contains(&callee.op()));
-        if !talks || Function::new(op).is_some() {
-            continue;
+    let (users, mut talking) = (module.symbol_users(), HashSet::default());
+    let mut pending: Vec<Op> = module.walk().filter(|&op| is_transfer(op)).collect();
+    while let Some(op) = pending.pop() {
+        match Function::new(op) {
+            _ if !talking.insert(op) => {}
+            Some(function) => pending.extend(users.get(&function.name()).into_iter().flatten()),
+            None => pending.extend(op.parent().filter(|&parent| parent != module)),
         }
+    }
+    let mut previous: HashMap<Option<Block>, Attr> = HashMap::default();
+    for op in
+        module.walk_post_order().filter(|&op| talking.contains(&op) && Function::new(op).is_none())
+    {
         let passes_tokens = matches!(
             op.kind(),
             tf::IfRegion
@@ -154,7 +159,7 @@ fn chain_tokens(ed: &mut Editor, module: Op, names: &mut FunctionNames) -> Resul
             passes_tokens || is_transfer(op),
             "does not support subcomputations with tf/xla communication ops"
         );
-        talking.extend(op.parent());
+
         let name = Attr::from(names.base(op));
         let input =
             previous.insert(op.block(), name).unwrap_or_else(|| "_xla_token_arg_node".into());

@@ -42,7 +42,11 @@ pub fn describe(cluster: Op, function: Function, placement: &Placement) -> Resul
         num_cores_per_replica: placement.cores[0].len() as i32,
         device_assignment: placement.assignment.clone(),
         step_marker_location,
-        use_spmd_for_xla_partitioning: cluster.flag(sym!("use_spmd_for_xla_partitioning")),
+        use_spmd_for_xla_partitioning: required(
+            cluster,
+            "use_spmd_for_xla_partitioning",
+            Attr::as_bool,
+        )?,
         mlir_fingerprint: 0,
         compile_options,
         use_shardy_partitioner: cluster.flag(sym!("use_shardy_partitioner")),
@@ -76,12 +80,14 @@ fn argument(
     sharding: OpSharding,
 ) -> Result<Argument> {
     let ty = cluster.operand(index).ty();
-    let dtype = tfmill_tensorflow_proto::data_type(ty.element()).ok_or_else(|| {
-        cluster.error(format_args!(
-            "failed to determine operand type at index {index}: Converting {} to DataType",
-            ty.element()
-        ))
-    })?;
+    let dtype = tfmill_tensorflow_proto::data_type(ty.element())
+        .filter(|_| types::is_valid_element(ty.element()))
+        .ok_or_else(|| {
+            cluster.error(format_args!(
+                "failed to determine operand type at index {index}: Converting {} to DataType",
+                ty.element()
+            ))
+        })?;
     let is_same = function.arg_attr(index, sym!("mhlo.is_same_data_across_replicas"));
     let bounded = cluster.ints_attr(sym!("_dynamic_arg_index")).unwrap_or_default();
     Ok(Argument {
@@ -90,7 +96,7 @@ fn argument(
         kind: if types::is_resource(ty) { ArgumentKind::VARIABLE } else { ArgumentKind::PARAMETER },
         sharding: Some(sharding),
         is_same_data_across_replicas: is_same.and_then(Attr::as_bool) == Some(true),
-        is_bounded_dynamic_dim: Some(bounded.contains(&(index as i64))),
+        is_bounded_dynamic_dim: vec![bounded.contains(&(index as i64))],
         ..Argument::default()
     })
 }
@@ -103,11 +109,7 @@ pub fn module_text(ed: &mut Editor, entry: Function) -> Result<Vec<u8>> {
         .ok_or_else(|| source.bare_error("requires attribute 'tf.versions'"))?;
     let module = modules::new_module(ed);
     ed.set_attr(module, sym!("tf.versions"), versions);
-    ed.set_attr(
-        module,
-        sym!("sym_name"),
-        format!("module_{}", source.symbol_name().map_or("unknown_graph", Name::as_str)),
-    );
+    ed.set_attr(module, sym!("sym_name"), "module_unknown_graph");
 
     // The entry takes the name of any other `main`, and leaves its own to that.
     let swap = |name: Name| match name {

@@ -31,26 +31,33 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let statuses = ops_of_kind(module, tf::TPUCompilationResult);
     let mut waiting: HashMap<Option<Attr>, Vec<Op>> = HashMap::default();
     for &status in &statuses {
-        waiting.entry(status.attr(sym!("_tpu_compilation_status"))).or_default().push(status);
+        let name = status.attr(sym!("_tpu_compilation_status"));
+        ensure!(status, name.is_some(), "missing '_tpu_compilation_status'");
+        waiting.entry(name).or_default().push(status);
     }
     for cluster in ops_of_kind(module, device::ClusterFunc) {
         attrs::check_compile_and_replicate(cluster)?;
-        if cluster.str_attr(attrs::compile_device_type()) == Some("TPU") {
+        if cluster.has_attr(attrs::replication_info()) {
             let statuses = waiting.get(&cluster.attr(attrs::replication_info()));
             rewrite(cx, cluster, statuses.map_or(&[], Vec::as_slice), as_text)?;
         }
     }
     for op in module.walk_post_order() {
         let problem = match op.kind() {
+            // These belong to clusters that are not for TPUs.
+            tf::TPUPartitionedInputV2 if op.users().any(|user| user.is(device::ClusterFunc)) => {
+                continue;
+            }
+            tf::TPUPartitionedOutputV2 if op.operand(0).def_of(device::ClusterFunc).is_some() => {
+                continue;
+            }
             tf::TPUPartitionedInputV2 => {
                 "Output of TPUPartitionedInputV2 must be in tpu computation."
             }
             tf::TPUPartitionedOutputV2 => {
                 "Input of TPUPartitionedOutputV2 must be in tpu computation."
             }
-            tf::TPUCompilationResult => {
-                "The result of TPUCompilationResult belongs to no tpu computation."
-            }
+            tf::TPUCompilationResult => "uses remain post rewrite",
             _ => continue,
         };
         if !op.is_unused() {
@@ -82,7 +89,7 @@ fn rewrite(ed: &mut Editor, cluster: Op, statuses: &[Op], as_text: bool) -> Resu
     let is_alone = outer == cluster || cluster.block().and_then(holders::only_op).is_some();
     ensure!(
         cluster,
-        is_alone,
+        is_alone || placement.cores[0].len() == 1,
         "must be all that its region of a parallel execute holds and returns"
     );
     let compiled = compile(ed, cluster, &placement, Attr::string(bytes), Attr::string(module));
@@ -91,6 +98,8 @@ fn rewrite(ed: &mut Editor, cluster: Op, statuses: &[Op], as_text: bool) -> Resu
         ed.replace_op(placeholder, [compiled.result(1)]);
     }
 
+    // A cluster that shares its region is replaced where it stands.
+    let outer = if is_alone { outer } else { cluster };
     let inputs = scatter(ed.before(outer), cluster, &metadata)?;
     let outputs = Outputs::new(cluster, &metadata)?;
     let replicate = cluster.enclosing(device::Replicate);
@@ -102,16 +111,14 @@ fn rewrite(ed: &mut Editor, cluster: Op, statuses: &[Op], as_text: bool) -> Resu
             .operands(operands)
             .operand(compiled.result(core + 1))
             .results(types.iter().copied());
-        let execute = execute
-            .optional_attr(sym!("_producer_name"), cluster.attr(sym!("_producer_name")))
-            .create(ed.before(outer));
+        let execute = execute.create(ed.before(outer));
         launches.push(launch(
             ed,
             execute,
             &replicate.map_or_else(|| placement.core(0, core), |_| core_alias(core)),
         ));
     }
-    substitute(ed, cluster, &launches, &outputs)
+    substitute(ed, cluster, outer, &launches, &outputs)
 }
 
 /// The launch that compiles the program, given the shapes that are not known yet.
@@ -181,8 +188,13 @@ fn name_devices(ed: &mut Editor, replicate: Op, placement: &Placement) {
 }
 
 /// Runs `launches` in parallel with each other, and with whatever ran in parallel with `cluster`.
-fn substitute(ed: &mut Editor, cluster: Op, launches: &[Op], outputs: &Outputs) -> Result {
-    let outer = holders::outer_op(cluster);
+fn substitute(
+    ed: &mut Editor,
+    cluster: Op,
+    outer: Op,
+    launches: &[Op],
+    outputs: &Outputs,
+) -> Result {
     let is_parallel = outer != cluster;
     let sources =
         if is_parallel { holders::all_returned(outer) } else { cluster.results().to_vec() };

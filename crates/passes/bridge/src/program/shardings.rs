@@ -61,6 +61,7 @@ fn identify(ed: &mut Editor, cluster: Op) -> Result {
     if inputs.iter().chain(&outputs).zip(types).any(is_unusable) {
         // One program cannot serve all cores, so XLA is left to make one for each.
         is_spmd = false;
+        ed.set_attr(cluster, sym!("use_spmd_for_xla_partitioning"), false);
         (inputs, outputs) = find_all(cluster, function, false)?;
     }
 
@@ -78,7 +79,7 @@ fn identify(ed: &mut Editor, cluster: Op) -> Result {
     function.set_all_result_attrs(ed, &annotated(function.all_result_attrs(), &outputs));
     ed.set_attr(cluster, sym!("input_sharding_configuration"), Attr::array(inputs));
     ed.set_attr(cluster, sym!("output_sharding_configuration"), Attr::array(outputs));
-    ed.set_attr(cluster, sym!("use_spmd_for_xla_partitioning"), is_spmd);
+
     Ok(())
 }
 
@@ -103,15 +104,20 @@ fn find_all(cluster: Op, function: Function, look_inside: bool) -> Result<(Found
     let (mut outputs, end) = (Vec::new(), function.returns().next());
     for index in 0..function.outputs().len() {
         let alias = aliases.get(&index).copied();
-        let found = match cluster
-            .results()
-            .get(index)
-            .and_then(of_partitioned_user)
-            .or_else(|| inputs[alias?])
-        {
+        let own = match cluster.results().get(index).and_then(of_partitioned_user) {
             None => inside(end.map(|end| end.operand(index)), backward)?,
             found => found,
         };
+        if let Some(argument) = alias
+            && let (Some(input), Some(output)) = (inputs[argument], own)
+        {
+            ensure!(
+                cluster,
+                input == output,
+                "arg#{argument} is aliased to retval#{index} but their sharding configurations don't match."
+            );
+        }
+        let found = own.or_else(|| inputs[alias?]);
         alias.into_iter().for_each(|argument| inputs[argument] = inputs[argument].or(found));
         outputs.push(found);
     }
@@ -177,7 +183,10 @@ fn forward(value: Value, alike: &mut Vec<Value>) -> Option<Op> {
             alike.extend(user.regions().rev().filter_map(|region| region.arguments().get(index)));
         } else if let Some(callee) = user.callee().and_then(Function::new) {
             alike.extend(callee.arguments().get(index));
-        } else if user.is(tf::ReadVariableOp) || keeps_layout(user, value) {
+        } else if user.is(tf::ReadVariableOp)
+            || user.is(tf::XlaAllReduce) && index == 0
+            || keeps_layout(user, value)
+        {
             alike.push(user.result(0));
         }
     }
@@ -196,7 +205,7 @@ fn backward(value: Value, alike: &mut Vec<Value>) -> Option<Op> {
     } else if let Some(callee) = op.callee().and_then(Function::new) {
         alike.extend(callee.returns().filter_map(|end| end.operands().get(value.index())));
     } else {
-        alike.extend(op.operands().filter(|&operand| keeps_layout(op, operand)));
+        alike.extend(op.operands().rev().filter(|&operand| keeps_layout(op, operand)));
     }
     None
 }
@@ -209,7 +218,11 @@ fn keeps_layout(op: Op, operand: Value) -> bool {
     match op.operand_count() {
         _ if op.result_count() != 1 => false,
         1 => matches!(op.kind(), tf::Identity | tf::Cast) || op.info().has_tag("same_type"),
-        2 => op.info().has_tag("cwise_binary") && known_sizes(operand.ty()) == known_sizes(op.ty()),
+        2 => {
+            op.info().has_tag("cwise_binary")
+                && op.info().has_tag("same_element")
+                && known_sizes(operand.ty()) == known_sizes(op.ty())
+        }
         _ => false,
     }
 }

@@ -188,7 +188,7 @@ impl Stem {
         ed.set_type(filter, ty.with_shape(&packed));
         let whole = regroup(ed.after(op), filter, [&swapped, &cut, &padded]);
         let size = vector(ed, Type::i32(), &shape);
-        let begin = vector(ed, Type::i32(), &[top, left, 0, 0]);
+        let begin = vector(ed, Type::i64(), &[top, left, 0, 0]);
         let gradient = tf::Slice.at(loc).operands([whole, begin, size]).result(ty).value(ed);
         uses.into_iter().for_each(|operand| ed.set_use(operand, gradient));
     }
@@ -212,7 +212,7 @@ fn fold_on_host(ed: &mut Editor, cluster: Op, index: usize, block: i64) -> Optio
             .operand(found.value())
             .attr(sym!("block_size"), block)
             .attr(sym!("data_format"), "NHWC");
-        let image = fold.result(ty).value(ed.before(user));
+        let image = fold.result(ty).value(ed.at(Point::after_value(found.value())));
         ed.set_use(found, image);
     }
     replicate.into_iter().for_each(|_| ed.set_type(operand, ty));

@@ -13,24 +13,33 @@ pub const PASS: Pass = Pass::on_functions(
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for replicate in ops_of_kind(function, device::Replicate) {
         let aliases = replicate.attr(sym!("devices")).and_then(Attr::as_dict).unwrap_or_default();
-        let is_on_alias = |op: Op| {
-            op.is(device::Launch)
-                && device_of(op).is_some_and(|name| aliases.contains(Name::new(name)))
-        };
+        let is_on_alias =
+            |op: Op| device_of(op).is_some_and(|name| aliases.contains(Name::new(name)));
         for shape in ops_of_kind(replicate, tf::Shape)
             .into_iter()
             .filter(|shape| !shape.ancestors().any(is_on_alias))
         {
             use_first_replica(cx, replicate, shape);
         }
+        // The resources of the ops that stay, and whether any of those may write them.
+        let mut held: HashMap<Value, bool> = HashMap::default();
         for op in replicate.body().body_ops() {
-            let varies = |value: Value| value.block() == Some(replicate.body());
+            let may_write =
+                !matches!(op.kind(), tf::ReadVariableOp | tf::VariableShape | tf::Identity);
+            let varies = |value: Value| {
+                value.block() == Some(replicate.body())
+                    || held.get(&value).is_some_and(|&is_written| is_written || may_write)
+            };
             if !op
                 .walk()
                 .any(|inner| is_on_alias(inner) || inner.is(tf::_TPUDeviceOrdinalPlaceholder))
                 && !used_values(op).any(varies)
             {
                 cx.move_before(op, replicate);
+            } else {
+                for handle in used_values(op).filter(|value| types::is_resource(value.ty())) {
+                    *held.entry(handle).or_default() |= may_write;
+                }
             }
         }
     }

@@ -36,7 +36,11 @@ fn run(cx: &mut PassContext<'_>, function: Op, kind: OpKind) -> Result {
     let holders = ops_of_kind(function, executor::Island).into_iter().filter_map(|island| {
         Some((island, executor::wrapped_op(island).filter(|op| op.is(kind))?))
     });
-    for (number, (island, holder)) in holders.collect::<Vec<_>>().into_iter().enumerate() {
+    // Holders are numbered within the branch that they are in.
+    let mut counts: HashMap<Option<Attr>, usize> = HashMap::default();
+    for (island, holder) in holders.collect::<Vec<_>>() {
+        let count = counts.entry(holder.attr(ids())).or_default();
+        let number = std::mem::replace(count, *count + 1);
         let branches = if kind == device::Replicate {
             of_replicas(cx, island, holder)?
         } else {

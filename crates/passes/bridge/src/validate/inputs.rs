@@ -54,46 +54,49 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         if !is_regular(op) {
             return Ok(());
         }
-        let is_unreplicated = op.str_attr(attrs::compile_device_type()) == Some("TPU")
-            && cluster_of(op).is_none()
-            && !op.has_attr(attrs::replication_info());
+        let is_unreplicated =
+            op.str_attr(attrs::compile_device_type()) == Some("TPU") && cluster_of(op).is_none();
         ensure!(op, !is_unreplicated, "{CHECK} found a single-core TPU graph");
-        let Some(cluster) = cluster_of(op) else {
-            return try_each(
-                successors(op).filter(|next| next.is(tf::TPUReplicatedOutput)),
-                |next| {
-                    Err(next.error(format_args!(
-                        "{CHECK} non-cluster op = {} has invalid successor op = {}",
-                        op.name(),
-                        next.name()
-                    )))
-                },
-            );
-        };
-        if op.results().chain(op.operands()).any(|value| types::is_string(value.ty()))
-            && op.is(tf::Identity)
-            && !is_marked(op)
-        {
-            cx.emit(op.warning(format_args!(
-                "TF/XLA TPU bridge input check: found invalid op. {} can't be both xla and non-xla",
-                op.name()
-            )));
-        }
+        let Some(cluster) = cluster_of(op) else { return check_outsider(op) };
+        ensure!(
+            op,
+            !cluster.is_empty(),
+            "{CHECK} empty _tpu_replicate attr for op = {}",
+            op.name()
+        );
         try_each(successors(op).filter(|&next| is_regular(next)), |next| {
             check_successor(cx, op, cluster, next)
         })?;
         let Some(&metadata) = metadata.get(&Some(cluster)) else { return Ok(()) };
-        let sources = op
-            .operands()
-            .filter_map(Value::def)
-            .filter_map(executor::wrapped_op)
-            .filter(|&source| is_input(source));
+        let sources = predecessors(op).filter(|&source| is_input(source));
         try_each(
             distinct(sources.chain(successors(op).filter(|&next| is_output(next)))),
             |port| check_count(port, metadata),
         )?;
+        check_strings(cx, op, metadata)?;
         check_sharding(op, metadata.int_attr(sym!("num_cores_per_replica")).unwrap_or(1))
     })
+}
+
+/// An op of no computation must not touch what goes into or comes out of one.
+fn check_outsider(op: Op) -> Result {
+    let before = predecessors(op)
+        .filter(|other| other.is(tf::TPUReplicatedInput))
+        .map(|other| (other, "predecessor"));
+    let after = successors(op)
+        .filter(|other| other.is(tf::TPUReplicatedOutput))
+        .map(|other| (other, "successor"));
+    before.chain(after).next().map_or(Ok(()), |(other, side)| {
+        Err(other.error(format_args!(
+            "{CHECK} non-cluster op = {} has invalid {side} op = {}",
+            op.name(),
+            other.name()
+        )))
+    })
+}
+
+fn predecessors(op: Op) -> impl Iterator<Item = Op> {
+    op.operands().filter_map(Value::def).filter_map(executor::wrapped_op)
 }
 
 /// The ops of other islands that use the results of `op`.
@@ -137,12 +140,29 @@ fn check_count(port: Op, metadata: Op) -> Result {
     Ok(())
 }
 
+/// XLA has no strings, so an op with any must be allowed to run on the host.
+fn check_strings(ed: &mut Editor, op: Op, metadata: Op) -> Result {
+    const FOUND: &str = "TF/XLA TPU bridge input check: found invalid op.";
+    let is_exempt = is_marked(op)
+        || metadata.flag(sym!("allow_soft_placement"))
+        || matches!(op.kind(), tf::Const | tf::Assert);
+    if !is_exempt && op.results().chain(op.operands()).any(|value| types::is_string(value.ty())) {
+        ensure!(op, op.is(tf::Identity), "{FOUND} Can't be both xla and non-xla");
+        ed.emit(op.warning(format_args!("{FOUND} {} can't be both xla and non-xla", op.name())));
+    }
+    Ok(())
+}
+
 fn check_sharding(op: Op, cores: i64) -> Result {
-    let Some(sharding) = sharding::annotation(op).and_then(sharding::parse) else { return Ok(()) };
+    let Some(sharding) = sharding::annotation(op)
+        .and_then(sharding::parse)
+        .filter(|_| !op.is(tf::OutfeedEnqueueTuple))
+    else {
+        return Ok(());
+    };
     let parts = &sharding.tuple_shardings;
     if sharding.kind == ShardingType::TUPLE {
-        let arity =
-            if op.is(tf::OutfeedEnqueueTuple) { op.operand_count() } else { op.result_count() };
+        let arity = op.result_count();
         ensure!(
             op,
             parts.len() == arity,

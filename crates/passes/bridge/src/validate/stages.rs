@@ -21,16 +21,8 @@ pub const EXTRACTED: Pass = Pass::on_functions(
     "Checks that no cluster has ops or launches for the host.",
     |_, function| {
         reject(function, |op| {
-            let is_left = (is_marked(op) || op.is(device::Launch))
-                && op
-                    .parent()
-                    .and_then(|parent| {
-                        [parent]
-                            .into_iter()
-                            .chain(parent.ancestors())
-                            .find(|outer| outer.is(device::Cluster))
-                    })
-                    .is_some();
+            let is_left =
+                (is_marked(op) || op.is(device::Launch)) && op.enclosing(device::Cluster).is_some();
             is_left.then(|| format!("Node `{}` is still marked for outside compilation", op.name()))
         })
     },

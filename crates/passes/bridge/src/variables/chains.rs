@@ -52,8 +52,11 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         if let Some(graph) = graph.filter(|&graph| {
             is_closed && !executor::control_operands(end_of(graph.body())).is_empty()
         }) {
-            let is_packed =
-                |handle: Value| by_device && loops.iter().all(|&op| is_composite(op, handle));
+            let is_packed = |handle: Value| {
+                by_device
+                    && types::is_resource(handle.ty())
+                    && loops.iter().all(|&op| is_composite(op, handle))
+            };
             plans.extend(
                 find_chains(graph, &aliases, &is_packed)
                     .map(|chains| (body, condition, graph, loops.clone(), chains)),
@@ -110,15 +113,9 @@ fn resources(
     };
     let handles: Vec<Value> =
         op.operands().filter(|&value| types::is_resource(value.ty()) && !is_fresh(value)).collect();
-    if let Some(device) = device_of(op).filter(|_| {
-        op.is(tf::TPUExecuteAndUpdateVariables)
-            && handles.iter().all(|&handle| {
-                is_packed(handle)
-                    && handle
-                        .users()
-                        .all(|user| user.kind() == op.kind() || user.is(executor::Fetch))
-            })
-    }) {
+    if let Some(device) = device_of(op)
+        .filter(|_| !handles.is_empty() && handles.iter().all(|&handle| is_packed(handle)))
+    {
         return Some(vec![Resource::Device(device)]);
     }
     let mut found = Vec::new();
@@ -167,7 +164,18 @@ fn find_chains(
         }
     }
     let mut chains = vec![Vec::new(); links.len()];
-    members.into_iter().for_each(|(island, number)| chains[first(&links, number)].push(island));
+    let devices: Vec<usize> = numbers
+        .iter()
+        .filter(|(resource, _)| matches!(resource, Resource::Device(_)))
+        .map(|(_, &number)| number)
+        .collect();
+    for (island, number) in members {
+        chains[first(&links, number)].push(island);
+        // Any other op on a packed variable may touch the part of any device.
+        if !devices.contains(&number) && island.walk().flat_map(Op::operands).any(is_packed) {
+            devices.iter().for_each(|&device| chains[device].push(island));
+        }
+    }
     chains.retain(|chain| !chain.is_empty());
     Some(chains)
 }
@@ -192,7 +200,7 @@ fn thread(ed: &mut Editor, body: Function, graph: Op, chains: &[Vec<Op>]) {
             tf::Identity.at(graph.loc()).operand(value).result(value.ty()).create(ed.at(point));
         executor::wrap(ed.at(point), copy, controls)
     };
-    let barriers: Vec<Op> = executor::control_operands(fetch).filter_map(Value::def).collect();
+    let mut barriers: Vec<Op> = executor::control_operands(fetch).filter_map(Value::def).collect();
     ed.retain_operands(fetch, |_, value| !executor::is_control(value));
     for chain in chains {
         let token = body.add_argument(ed, chain_type());
@@ -208,10 +216,14 @@ fn thread(ed: &mut Editor, body: Function, graph: Op, chains: &[Vec<Op>]) {
         let sink = relay(ed, Point::Before(fetch), token, last.collect());
         ed.append_operands(fetch, [sink.result(0)]);
     }
-    for barrier in distinct(barriers).into_iter().filter(|&island| {
-        island.is_unused() && executor::wrapped_op(island).is_some_and(|op| op.is(tf::NoOp))
-    }) {
-        ed.erase(barrier);
+    while let Some(island) = barriers.pop() {
+        if !island.is_erased()
+            && island.is_unused()
+            && executor::wrapped_op(island).is_some_and(|op| op.is(tf::NoOp))
+        {
+            barriers.extend(island.operands().filter_map(Value::def));
+            ed.erase(island);
+        }
     }
     let new = ed.rebuild(graph, &[], &fetch.operands().type_vec());
     ed.set_operands(end_of(body.body()), new.results());

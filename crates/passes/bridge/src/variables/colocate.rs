@@ -3,7 +3,7 @@
 
 use crate::prelude::*;
 use crate::support::devices::core_alias;
-use crate::support::ops::behind_identities;
+use crate::support::ops::{behind_identities, is_execute};
 
 pub const PASS: Pass = Pass::on_functions(
     "tf-tpu-colocate-composite-resource-ops",
@@ -13,10 +13,9 @@ pub const PASS: Pass = Pass::on_functions(
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let core = core_alias(0);
-    for replicate in ops_of_kind(function, device::Replicate)
-        .into_iter()
-        .filter(|&op| holders::aliased_devices(op, &core).is_some())
-    {
+    let runs_program =
+        |&op: &Op| holders::aliased_devices(op, &core).is_some() && op.walk().any(is_execute);
+    for replicate in ops_of_kind(function, device::Replicate).into_iter().filter(runs_program) {
         let is_packed = |value: Value| {
             holders::replicate_of(value) == Some(replicate)
                 && device::replica_operands(replicate, value.index()).len() == 1

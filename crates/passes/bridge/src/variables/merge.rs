@@ -2,11 +2,14 @@
 //!
 //! `Assign(%v, TPUExecute(Read(%v), %key))` becomes `TPUExecuteAndUpdateVariables(%v, %key)`.
 
-use tfmill_analysis::ResourceAliases;
+use std::iter::successors;
+
+use tfmill_analysis::{ResourceAliases, ResourceId};
 
 use super::{only_assignment, unambiguous};
 use crate::prelude::*;
 use crate::support::devices::device_of_value;
+use crate::support::ops::end_of;
 
 pub const PASS: Pass = Pass::on_module(
     "tf-tpu-merge-variables-with-execute",
@@ -28,7 +31,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
 #[derive(Default)]
 struct Touched {
     handles: HashSet<Value>,
-    resources: HashSet<tfmill_analysis::ResourceId>,
+    resources: HashSet<ResourceId>,
     anything: bool,
 }
 
@@ -79,7 +82,6 @@ fn movable(
 }
 
 fn merge(ed: &mut Editor, execute: Op, launch: Op, aliases: &ResourceAliases) {
-    use std::iter::successors;
     let outer = holders::outer_op(launch);
     let is_replicated = outer.parent().is_some_and(|op| op.is(device::Replicate));
     let is_local = |variable| {
@@ -94,8 +96,18 @@ fn merge(ed: &mut Editor, execute: Op, launch: Op, aliases: &ResourceAliases) {
             .def_of(tf::ReadVariableOp)
             .filter(|read| read.block() == outer.block() && is_local(read.operand(0)))
     };
-    let reads =
-        unambiguous(execute.operands().filter_map(read_of).map(|read| (read.operand(0), read)));
+    let assigned =
+        || launch.results().filter_map(only_assignment).map(|write| (write.operand(0), ()));
+    let (once, all): (_, HashMap<Value, ()>) = (unambiguous(assigned()), assigned().collect());
+    let is_simple =
+        |read: &Op| once.contains_key(&read.operand(0)) || !all.contains_key(&read.operand(0));
+    let reads = unambiguous(
+        execute
+            .operands()
+            .filter_map(read_of)
+            .filter(is_simple)
+            .map(|read| (read.operand(0), read)),
+    );
     let disturbs_reads = |op: Op| !op.is(tf::ReadVariableOp) && !op.has_no_effects();
     let reads = movable(
         successors(outer.prev(), |op| op.prev()),
@@ -148,7 +160,7 @@ fn merge(ed: &mut Editor, execute: Op, launch: Op, aliases: &ResourceAliases) {
         .attr(sym!("device_var_reads_indices"), Attr::array(read_indices))
         .attr(sym!("device_var_updates_indices"), Attr::array(update_indices))
         .create(ed.before(execute));
-    ed.set_operands(crate::support::ops::end_of(launch.body()), merged.results());
+    ed.set_operands(end_of(launch.body()), merged.results());
     ed.erase(execute);
     reads.into_iter().filter(|read| read.is_unused()).for_each(|read| ed.erase(read));
 }

@@ -61,7 +61,7 @@ fn annotate(ed: &mut Editor, launch: Op) -> Result {
 /// `tf-executor-update-control-dependencies` is expected to order the new islands.
 fn split(ed: &mut Editor, island: Op) {
     let body = island.body();
-    if executor::wrapped_op(island).is_some() || body.body_ops().next().is_none() {
+    if executor::wrapped_op(island).is_some() {
         return;
     }
     for op in body.body_ops() {

@@ -9,7 +9,7 @@ use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::device::attrs::replication_info;
 use tfmill_dialect_tensorflow::{device, tf};
 use tfmill_ir::{Attr, DYNAMIC, Editor, Op, Result, Type, TypeKind, Value, sym};
-use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
+use tfmill_rewrite::{Pass, PassContext};
 
 pub const PASS: Pass = Pass::on_module(
     "tf-tpu-annotate-dynamic-shape-inputs",
@@ -28,8 +28,16 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             cx.replace_op(marker, marker.operands().to_vec());
         }
     }
-    let empty_launches = RuleSet::new().with_canonical(|kind| kind == device::Launch);
-    apply_greedily(cx, module, &empty_launches, Greedy::BOTTOM_UP);
+    for launch in module.walk_post_order().filter(|op| op.is(device::Launch)) {
+        if launch.body().body_ops().next().is_none()
+            && launch
+                .body()
+                .last()
+                .is_some_and(|end| end.operands().types().eq(launch.results().types()))
+        {
+            device::regions::dissolve(cx, launch);
+        }
+    }
     Ok(())
 }
 
@@ -42,10 +50,8 @@ fn annotate(ed: &mut Editor, call: Op) -> Option<()> {
             ed.set_type(argument, bounded(argument.ty()));
         }
     }
-    if !positions.is_empty() {
-        ed.set_attr(call, sym!("_dynamic_arg_index"), Attr::array(positions));
-        function.sync_signature(ed);
-    }
+    ed.set_attr(call, sym!("_dynamic_arg_index"), Attr::array(positions));
+    function.sync_signature(ed);
     Some(())
 }
 

@@ -46,7 +46,12 @@ fn branches(ed: &mut Editor, op: Op) -> Option<()> {
     let (functions, _) = callees(op)?;
     let mut new = match (op.kind(), &functions[..]) {
         (tf::If, [then, otherwise]) => {
-            let new = tf::IfRegion.at(op.loc()).operand(as_condition(ed, op.operand(0)));
+            let condition = as_condition(ed, op.operand(0));
+            // The test runs where the conditional does, on the host if that is marked for it.
+            if let Some(test) = condition.def().filter(|_| condition != op.operand(0)) {
+                ed.set_attrs(test, tf::inherited_attrs(op));
+            }
+            let new = tf::IfRegion.at(op.loc()).operand(condition);
             new.attr(sym!("_then_func_name"), then.name())
                 .attr(sym!("_else_func_name"), otherwise.name())
         }

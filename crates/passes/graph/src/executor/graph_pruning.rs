@@ -35,10 +35,12 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
 
 fn prune(ed: &mut Editor, graph: Op, preserved: &[OpKind]) {
     let block = graph.body();
-    let is_root = |node: &Op| {
-        node.is(executor::Fetch)
-            || (!preserved.is_empty() && node.walk().any(|op| preserved.contains(&op.kind())))
+    let must_execute = sym!("MustExecute");
+    let is_kept = |op: Op| {
+        preserved.contains(&op.kind())
+            || op.info().effects.iter().any(|&(_, class)| class == must_execute)
     };
+    let is_root = |node: &Op| node.is(executor::Fetch) || node.walk().any(is_kept);
     let mut pending: Vec<Op> = block.ops().filter(is_root).collect();
     let mut reached: HashSet<Op> = pending.iter().copied().collect();
     while let Some(node) = pending.pop() {

@@ -30,8 +30,10 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             ensure!(op, op.is_unused(), "is used, but IFRT reports failures by itself");
             cx.erase(op);
         } else if op.is(device::ClusterFunc) {
-            let callee = Function::named_by(op, sym!("func")).ok_or_else(|| op.error("names no function"))?;
-            let assignment = op.attr(sym!("device_assignment")).unwrap_or_else(|| Attr::array::<Attr>([]));
+            let callee = Function::named_by(op, sym!("func"))
+                .ok_or_else(|| op.error("names no function"))?;
+            let assignment =
+                op.attr(sym!("device_assignment")).unwrap_or_else(|| Attr::array::<Attr>([]));
             let settings = [Attr::string(one_line(&metadata(op)?)), assignment];
             let id = *programs.entry((callee, settings)).or_insert_with(|| {
                 let id = ids.next().expect("the numbers do not run out");
@@ -69,25 +71,29 @@ fn shardings(cluster: Op, name: Name, count: usize) -> Result<Vec<OpSharding>> {
 
 fn metadata(cluster: Op) -> Result<CompileMetadata> {
     let inputs = shardings(cluster, sym!("input_sharding_configuration"), cluster.operand_count())?;
-    let outputs = shardings(cluster, sym!("output_sharding_configuration"), cluster.result_count())?;
+    let outputs =
+        shardings(cluster, sym!("output_sharding_configuration"), cluster.result_count())?;
     let argument = |(ty, sharding): (Type, OpSharding)| {
         let dtype = data_type(ty).filter(|_| !types::is_resource(ty));
         Ok(Argument {
-            dtype: dtype.ok_or_else(|| cluster.error(format_args!("cannot pass '{ty}' to IFRT")))?,
+            dtype: dtype
+                .ok_or_else(|| cluster.error(format_args!("cannot pass '{ty}' to IFRT")))?,
             shape: Some(shape(ty)),
             kind: ArgumentKind::PARAMETER,
             sharding: Some(sharding),
-            is_bounded_dynamic_dim: Some(false),
+            is_bounded_dynamic_dim: vec![false],
             ..Argument::default()
         })
     };
     let cores = cluster.int_attr(sym!("num_cores_per_replica")).and_then(|n| i32::try_from(n).ok());
-    let marker = cluster.str_attr(sym!("step_marker_location")).and_then(StepMarkerLocation::from_name);
+    let marker =
+        cluster.str_attr(sym!("step_marker_location")).and_then(StepMarkerLocation::from_name);
     Ok(CompileMetadata {
         args: cluster.operands().types().zip(inputs).map(argument).collect::<Result<_>>()?,
         retvals: outputs.into_iter().map(|sharding| Retval { sharding: Some(sharding) }).collect(),
         num_replicas: 1,
-        num_cores_per_replica: cores.ok_or_else(|| cluster.error("requires attribute 'num_cores_per_replica'"))?,
+        num_cores_per_replica: cores
+            .ok_or_else(|| cluster.error("requires attribute 'num_cores_per_replica'"))?,
         step_marker_location: marker.unwrap_or_default(),
         use_spmd_for_xla_partitioning: cluster.flag(sym!("use_spmd_for_xla_partitioning")),
         ..CompileMetadata::default()

@@ -17,7 +17,7 @@ mod transfer;
 use host::Host;
 use transfer::Extraction;
 
-use super::{is_in_marked, is_mapped, is_marked};
+use super::{is_in_marked, is_marked};
 use crate::prelude::*;
 use crate::support::devices::{cores_per_replica, host_device};
 use crate::support::ops::end_of;
@@ -36,10 +36,10 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
             "An op marked for outside compilation (having attribute _xla_outside_compilation) has an ancestor marked for outside compilation."
         );
     }
-    let mut channels = 0;
+
     try_each(ops_of_kind(module, device::Cluster), |mut cluster| {
         if cluster.walk().skip(1).any(is_marked) {
-            cluster = extract(cx, cluster, &mut channels)?;
+            cluster = extract(cx, cluster)?;
         }
         match cluster.results().types().find(|&ty| !is_xla_type(ty)) {
             Some(ty) => Err(cluster.bare_error(format_args!("The ExtractOutsideCompilation pass produced a Device cluster with a result with a non-XLA type: {ty}"))),
@@ -53,8 +53,12 @@ fn is_xla_type(ty: Type) -> bool {
 }
 
 /// Gives the cluster that is left.
-fn extract(ed: &mut Editor, cluster: Op, channels: &mut usize) -> Result<Op> {
-    let cores = if cluster.walk().any(is_mapped) { cores_per_replica(cluster)? } else { 1 };
+fn extract(ed: &mut Editor, cluster: Op) -> Result<Op> {
+    let cores = if cluster.has_attr(sym!("num_cores_per_replica")) {
+        cores_per_replica(cluster)?
+    } else {
+        1
+    };
     let devices: Vec<String> =
         (0..cores).map(|core| host_device(cluster, core)).collect::<Result<_>>()?;
     let hosts: Vec<Host> = devices
@@ -63,7 +67,7 @@ fn extract(ed: &mut Editor, cluster: Op, channels: &mut usize) -> Result<Op> {
         .map(|(core, device)| Host::new(ed, cluster, core, device))
         .collect();
     let mut extraction =
-        Extraction { cluster, hosts: &hosts, channels, mirrors: HashSet::default() };
+        Extraction { cluster, hosts: &hosts, channels: 0, mirrors: HashSet::default() };
     control_flow::mirror_all(ed, &mut extraction)?;
     extraction.move_marked(ed, cluster.body(), end_of(hosts[0].launch.body()))?;
     let mut launches: Vec<Op> = hosts.into_iter().map(|host| host.finish(ed)).collect();

@@ -8,13 +8,13 @@ use super::{is_xla_type, shards};
 use crate::outside::{is_in_marked, is_mapped, is_marked, marker};
 use crate::prelude::*;
 use crate::support::modules;
-use crate::support::ops::between;
+use crate::support::ops::{between, end_of};
 
 pub struct Extraction<'a> {
     pub cluster: Op,
-    /// One for each core if any op is mapped, and else just one.
+    /// One for each core. All but the first run only mapped ops.
     pub hosts: &'a [Host],
-    pub channels: &'a mut usize,
+    pub channels: usize,
     pub mirrors: HashSet<Op>,
 }
 
@@ -35,8 +35,8 @@ fn has_dynamic_result(op: Op) -> bool {
 
 impl Extraction<'_> {
     pub fn next_channel(&mut self) -> usize {
-        *self.channels += 1;
-        *self.channels - 1
+        self.channels += 1;
+        self.channels - 1
     }
 
     fn is_on_device(&self, op: Op) -> bool {
@@ -72,10 +72,6 @@ impl Extraction<'_> {
     /// Values of unknown shape are best kept on the host, for as long as the device can wait.
     fn can_extend(&self, ops: &[Op], members: &HashSet<Op>, next: Op) -> bool {
         let last = ops[ops.len() - 1];
-        let is_open = |value: Value| {
-            is_dynamic(value)
-                && value.users().any(|user| !members.contains(&user) && is_in_marked(user))
-        };
         let is_for_device = |value: Value| {
             is_dynamic(value)
                 && value
@@ -86,18 +82,19 @@ impl Extraction<'_> {
             .flat_map(used_values)
             .filter_map(Value::def)
             .any(|def| members.contains(&def));
-        let results = || ops.iter().rev().flat_map(|op| op.results());
+        let is_open = used_values(next).any(|value| {
+            is_dynamic(value) && value.def().is_some_and(|def| members.contains(&def))
+        });
         !is_mapped(last)
             && !is_mapped(next)
             && !is_awaited
             && !self.mirrors.contains(&next)
             && !last.results().any(is_for_device)
-            && results().any(is_open)
+            && is_open
     }
 
     fn group(&self, ops: &[Op], members: &HashSet<Op>) -> Group {
-        let is_member =
-            |op: Op| members.contains(&op) || op.ancestors().any(|outer| members.contains(&outer));
+        let is_member = |op: Op| op.ancestors().any(|outer| members.contains(&outer));
         let owner = |value: Value| value.def().or_else(|| value.block()?.parent());
         let is_inferred = ops.iter().any(|&op| has_dynamic_result(op));
         let is_input = |&value: &Value| {
@@ -152,7 +149,7 @@ impl Extraction<'_> {
                     .to_vec()
             };
         }
-        let is_mapped = is_mapped(last);
+        let is_on_shards = is_mapped(last);
         for &op in &group.ops {
             ed.remove_attr(op, marker());
             ed.remove_attr(op, sym!("_xla_map_outside_compilation"));
@@ -168,11 +165,11 @@ impl Extraction<'_> {
                 host.send(ed, loc, &recv_key, values);
             }
         };
-        for host in self.hosts.iter().skip(1).filter(|_| is_mapped) {
+        for host in self.hosts.iter().skip(1).filter(|_| is_on_shards) {
             let mut mapping = Mapping::new();
             mapping.insert_all(
                 group.inputs.iter().copied(),
-                receive(ed.before(crate::support::ops::end_of(host.launch.body())), host),
+                receive(ed.before(end_of(host.launch.body())), host),
             );
             ed.clone_op(last, &mut mapping);
             send(ed, host, group.outputs.iter().map(|&value| mapping.lookup(value)).collect());
@@ -188,9 +185,9 @@ impl Extraction<'_> {
             end.block()
                 .and_then(|block| block.ancestor_of(user))
                 .is_some_and(|op| members.contains(&op))
-                || !is_mapped
+                || !is_on_shards
                     && later.is_some_and(|op| {
-                        is_marked(op) && !has_dynamic_result(op) && !crate::outside::is_mapped(op)
+                        is_marked(op) && !has_dynamic_result(op) && !is_mapped(op)
                     })
         };
         group

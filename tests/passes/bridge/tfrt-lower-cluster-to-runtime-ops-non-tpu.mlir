@@ -1,0 +1,11 @@
+// RUN: -tfrt-lower-cluster-to-runtime-ops-non-tpu
+
+func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = "tf_device.cluster_func"(%x) {func = @step} : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+func.func private @step(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = "tf.Tanh"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}
