@@ -1,4 +1,4 @@
-// A map, and a loop that carries a value from round to round.
+// A map, a loop that carries a value from round to round, and one that only counts.
 func.func @main(%x: tensor<2xf32>, %steps: tensor<i32>) -> (tensor<?x2xf32>, tensor<2xf32>, tensor<f32>) attributes {tf.entry_function = {inputs = "x,steps", outputs = "multiples,decayed,count"}} {
   %zero = "tf.Const"() {value = dense<0> : tensor<i32>} : () -> tensor<i32>
   %shape = "tf.Const"() {value = dense<2> : tensor<1xi32>} : () -> tensor<1xi32>
@@ -6,7 +6,8 @@ func.func @main(%x: tensor<2xf32>, %steps: tensor<i32>) -> (tensor<?x2xf32>, ten
   %map:4 = "tf.While"(%zero, %list, %steps, %x) {cond = @map_cond, body = @map_body, is_stateless = true} : (tensor<i32>, tensor<!tf_type.variant<tensor<2xf32>>>, tensor<i32>, tensor<2xf32>) -> (tensor<i32>, tensor<!tf_type.variant<tensor<2xf32>>>, tensor<i32>, tensor<2xf32>)
   %multiples = "tf.TensorListStack"(%map#1, %shape) : (tensor<!tf_type.variant<tensor<2xf32>>>, tensor<1xi32>) -> tensor<?x2xf32>
   %decay:3 = "tf.While"(%zero, %steps, %x) {cond = @decay_cond, body = @decay_body, is_stateless = true} : (tensor<i32>, tensor<i32>, tensor<2xf32>) -> (tensor<i32>, tensor<i32>, tensor<2xf32>)
-  %count = "tf.Cast"(%map#0) : (tensor<i32>) -> tensor<f32>
+  %plain:3 = "tf.While"(%zero, %map#0, %x) {cond = @decay_cond, body = @count_by_three, is_stateless = true} : (tensor<i32>, tensor<i32>, tensor<2xf32>) -> (tensor<i32>, tensor<i32>, tensor<2xf32>)
+  %count = "tf.Cast"(%plain#0) : (tensor<i32>) -> tensor<f32>
   return %multiples, %decay#2, %count : tensor<?x2xf32>, tensor<2xf32>, tensor<f32>
 }
 
@@ -36,4 +37,10 @@ func.func private @decay_body(%i: tensor<i32>, %steps: tensor<i32>, %x: tensor<2
   %b = "tf.Sigmoid"(%x) : (tensor<2xf32>) -> tensor<2xf32>
   %y = "tf.Mul"(%a, %b) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   return %next, %steps, %y : tensor<i32>, tensor<i32>, tensor<2xf32>
+}
+
+func.func private @count_by_three(%i: tensor<i32>, %steps: tensor<i32>, %x: tensor<2xf32>) -> (tensor<i32>, tensor<i32>, tensor<2xf32>) {
+  %three = "tf.Const"() {value = dense<3> : tensor<i32>} : () -> tensor<i32>
+  %next = "tf.AddV2"(%i, %three) : (tensor<i32>, tensor<i32>) -> tensor<i32>
+  return %next, %steps, %x : tensor<i32>, tensor<i32>, tensor<2xf32>
 }

@@ -61,7 +61,8 @@ def main() -> int:
     parser.add_argument("oracle", type=Path, help="a tf-opt that takes --list-passes")
     options = parser.parse_args()
 
-    upstream = names(r"^  --([\w-]+)", options.oracle, "--list-passes")
+    # A long name touches the dash before its description.
+    upstream = names(r"^  --([\w-]*\w)", options.oracle, "--list-passes")
     missing = sorted(upstream - names(r"^([\w-]+)$", options.bin, "passes"))
     accepted = [name for name in missing if not is_refused(options.bin, name)]
     if accepted:

@@ -35,7 +35,7 @@ fn lowered_models_keep_their_values() {
     let models = [
         (EXAMPLE, scratch.arrays("image.npz", "image", &[2, 8, 8, 3])),
         ("tests/models/control_flow", vector_and_steps(&scratch, 3)),
-        ("tests/models/v1_state", scratch.arrays("x.npz", "x", &[3, 4])),
+        (LAYERS, scratch.arrays("x.npz", "input_0", &[3, 3])),
     ];
     for (model, inputs) in models {
         for options in ["cost-threshold=1024", "cost-threshold=1 hoist-invariant-ops=false"] {
@@ -53,7 +53,13 @@ fn lowered_loops_overlap() {
             lower_and_compare(&scratch, "tests/models/loops.mlir", &inputs, "cost-threshold=1");
         assert_contains(
             &text,
-            &["tf_mlrt.map_fn", "tf_mlrt.async_while", "mlrt.async(", "promise_return"],
+            &[
+                "tf_mlrt.map_fn",
+                "tf_mlrt.async_while",
+                "mlrt.while",
+                "mlrt.async(",
+                "promise_return",
+            ],
         );
     }
 }
