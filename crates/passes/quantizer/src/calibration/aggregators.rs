@@ -44,15 +44,17 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     crate::apply_set(cx, function, &rules)
 }
 
+fn needs_ranges(op: Op) -> bool {
+    composite::is_marked(op) && (op.is(tf::PartitionedCall) || Method::of(op).is_static_range())
+}
+
 fn surround(ed: &mut Editor, call: Op, method: usize) -> Option<()> {
-    let callee = composite::callee_name(call)?;
-    let is_wanted = match call.kind() {
-        tf::XlaCallModule => Method::of(call).is_static_range(),
-        _ => composite::is_marked(call),
-    };
-    is_wanted.then_some(())?;
+    let callee = composite::callee_name(call).filter(|_| needs_ranges(call))?;
     let edits = ed.edit_count();
-    for index in 0..call.operand_count() {
+    // What another such call gives is named after that one.
+    for index in (0..call.operand_count())
+        .filter(|&index| !call.operand(index).def().is_some_and(needs_ranges))
+    {
         measure(ed, call.operand(index), &format!("{callee}_arg_{index}"), method);
     }
     call.results().for_each(|result| measure(ed, result, callee, method));

@@ -24,20 +24,28 @@ pub fn retype(ed: &mut Editor, function: Function, call: Op) -> Option<()> {
 
     let (result, params) = (end.operand(0), call.ty().element());
     let result_type = result.ty().with_element(params);
+    let rescale = |ed: &mut Editor, x: Value| {
+        hlo::UniformQuantize.at(x.loc()).operand(x).result(result_type).value(ed.before(end))
+    };
     if !params.is_float() {
         match super::product_in(function) {
             Some(product) => {
                 let sums = integer_sums(ed, product, body.arguments().get(2))?;
-                let rescale =
-                    hlo::UniformQuantize.at(product.loc()).operand(sums).result(result_type);
-                let rescaled = rescale.value(ed.before(end));
+                let rescaled = rescale(ed, sums);
                 let activated = activate(ed, result.def()?, rescaled)?;
                 ed.set_operand(end, 0, activated);
             }
             None => {
                 (body.body_ops().filter(|op| !op.has(Traits::CONSTANT)).count() == 1)
                     .then_some(())?;
-                ed.set_type(result, result_type);
+                let only = result.def()?;
+                if super::keeps_scale(only) {
+                    set_element(ed, result, only.operand(0).ty().element());
+                    let rescaled = rescale(ed, result);
+                    ed.set_operand(end, 0, rescaled);
+                } else {
+                    ed.set_type(result, result_type);
+                }
             }
         }
     }

@@ -62,7 +62,10 @@ impl Kernels for Composites {
 
     fn as_weights(&self, operand: Use) -> Option<Option<usize>> {
         let (call, name) = (operand.user(), composite::spot_name(operand.user())?);
-        if let Some(channels) = Method::of(call).channels(operand.index()) {
+        let method = Method::of(call);
+        if let Some(channels) =
+            method.channels(operand.index()).filter(|_| method.is_static_range())
+        {
             return Some(channels.dimension.first().and_then(|&axis| usize::try_from(axis).ok()));
         }
         (name.contains("dot_general") && operand.index() == 1).then(|| matrix_columns(call))

@@ -1,6 +1,6 @@
 //! Turns measured ranges into pairs, and spreads their parameters.
 
-use tfmill_dialect_standard::{arith, quant};
+use tfmill_dialect_standard::arith;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite::quantization;
 use tfmill_dialect_tflite::quantizer::{QuantizeCast, Stats};
@@ -60,7 +60,6 @@ pub const MERGE_QUANTIZATIONS: Rule = rule(QuantizeCast, |ed, op| {
 /// Symmetric bytes that cover a constant, with a scale for each slice along `axis` if there is one.
 pub fn weight_params(weights: Value, axis: Option<usize>) -> Option<Type> {
     let storage = quantization::storage(8, true, true);
-    let uniform: quant::Uniform =
-        quantization::for_weights(&weights.constant_tensor()?, axis, storage)?;
+    let uniform = quantization::for_weights(&weights.constant_tensor()?, axis, storage)?;
     Some(uniform.to_type())
 }

@@ -137,9 +137,12 @@ fn ops_attr() -> Name {
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let (op_set, scheme): (OpSet, Scheme) = (cx.option(OpSet::NAME)?, cx.option(Scheme::NAME)?);
     let mut writer = Writer { ed: cx, module };
-    // Conv2D, DepthwiseConv2dNative and MatMul.
-    let basic = &CORES[..3];
-    let matmul_first = [2, 0, 1, 3, 4, 6].map(|index| &CORES[index]);
+    // The functions come in TensorFlow's order.
+    let cores =
+        |names: &[&str]| names.iter().filter_map(|name| Core::named(name)).collect::<Vec<_>>();
+    let basic = cores(&["conv2d", "depthwise_conv2d", "matmul"]);
+    let matmul_first =
+        cores(&["matmul", "conv2d", "depthwise_conv2d", "conv3d", "batch_matmul", "gather"]);
     match (scheme, op_set) {
         (Scheme::WeightOnly, _) => {
             matmul_first.into_iter().for_each(|core| plain::weight_only(&mut writer, core))
