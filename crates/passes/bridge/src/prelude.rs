@@ -3,7 +3,7 @@
 pub use tfmill_dialect_standard::Function;
 pub use tfmill_dialect_tensorflow::device::attrs::{self, device_of};
 pub use tfmill_dialect_tensorflow::device::regions::{
-    enclose, enclose_returning, returned, used_values,
+    check_results, enclose, enclose_returning, returned, used_values,
 };
 pub use tfmill_dialect_tensorflow::{device, executor, tf, types};
 pub use tfmill_ir::{

@@ -1,7 +1,7 @@
 //! Moving ops into and out of the regions of `tf_device` ops.
 
 use crate::device;
-use tfmill_ir::{Block, Editor, HashSet, NewOp, Op, Point, Use, Value};
+use tfmill_ir::{Block, Editor, HashSet, NewOp, Op, Point, Result, Use, Value, ensure};
 
 /// Moves `ops`, which share a block, into a new `holder` at the insertion point. It returns the
 /// values that other ops use.
@@ -26,10 +26,19 @@ pub fn enclose_returning(ed: &mut Editor, holder: NewOp, ops: &[Op], values: &[V
 }
 
 /// Replaces a launch or a cluster with the ops in it.
-pub fn dissolve(ed: &mut Editor, holder: Op) {
+pub fn dissolve(ed: &mut Editor, holder: Op) -> Result {
+    check_results(holder)?;
     let body = holder.body();
     body.body_ops().for_each(|op| ed.move_before(op, holder));
     ed.replace_op(holder, returned(body));
+    Ok(())
+}
+
+/// TensorFlow's verifier lets a launch or a cluster have results that its block does not return.
+pub fn check_results(holder: Op) -> Result {
+    let (declared, found) = (holder.result_count(), returned(holder.body()).len());
+    ensure!(holder, declared == found, "has {declared} results, but its block returns {found}");
+    Ok(())
 }
 
 /// The operands of the block's terminator.

@@ -32,7 +32,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
             .filter(|outer| outer.is_before(compiled));
         if let Some(mut early) = early {
             if early.is(device::Launch) && op.parent() == Some(early) {
-                early = split_launch(cx, early);
+                early = split_launch(cx, early)?;
             }
             let moved = dependents(between(early, compiled).chain([compiled]), |_| false, early);
             ensure!(
@@ -72,14 +72,14 @@ fn dependents(ops: impl Iterator<Item = Op>, is_seed: fn(Op) -> bool, source: Op
 }
 
 /// Moves the ops that need the key, and their users, to a second launch. Gives that.
-fn split_launch(ed: &mut Editor, launch: Op) -> Op {
+fn split_launch(ed: &mut Editor, launch: Op) -> Result<Op> {
     let late = dependents(launch.body().body_ops(), needs_key, launch);
     let (attrs, loc) = (launch.attrs(), launch.loc());
     let members: HashSet<Op> = late.iter().copied().collect();
     let early: Vec<Op> = launch.body().body_ops().filter(|op| !members.contains(op)).collect();
     let place = Point::after(launch);
-    device::regions::dissolve(ed, launch);
+    device::regions::dissolve(ed, launch)?;
     let second = enclose(ed.at(place), device::Launch.at(loc).attrs(attrs), &late);
     enclose(ed.before(second), device::Launch.at(loc).attrs(attrs), &early);
-    second
+    Ok(second)
 }

@@ -18,6 +18,7 @@ pub const PASS: Pass = Pass::on_module(
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let effects = cx.analysis::<SideEffects>(module);
     for mut cluster in ops_of_kind(module, device::Cluster) {
+        check_results(cluster)?;
         let head = head(cluster, &effects);
         if !head.is_empty() {
             to_host(cx.before(cluster), cluster, &head)?;
@@ -26,7 +27,9 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         if !tail.is_empty() {
             cluster = extract_tail(cx, cluster, &tail)?;
         }
-        holders::bypass_results(cx, cluster);
+        if !head.is_empty() || !tail.is_empty() {
+            holders::bypass_results(cx, cluster);
+        }
     }
     Ok(())
 }

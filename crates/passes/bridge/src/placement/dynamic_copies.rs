@@ -33,6 +33,13 @@ fn extract(cx: &mut PassContext<'_>, function: Op) -> Result {
             }
         };
         let old = returned(host.body());
+        // Any results beyond those that the block returns would be mistaken for the added ones.
+        let host = if host.results().skip(old.len()).all(Value::is_unused) {
+            holders::retain_results(cx, host, |result| result.index() < old.len())
+        } else {
+            host
+        };
+        check_results(host)?;
         let inner = distinct(copy.operands().filter(|&value| host.region(0).defines(value)));
         let host = holders::add_results(cx, host, &inner);
         let mut outside = Mapping::new();

@@ -25,7 +25,7 @@ pub const PASS: Pass =
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for launch in function.walk_post_order().filter(|op| op.is(device::Launch)) {
         annotate(cx, launch)?;
-        dissolve(cx, launch);
+        dissolve(cx, launch)?;
     }
     if !cx.option::<bool>("legacy-graph-export")? {
         for island in function.walk_post_order().filter(|op| op.is(executor::Island)) {

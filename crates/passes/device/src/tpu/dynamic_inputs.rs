@@ -35,7 +35,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
                 .last()
                 .is_some_and(|end| end.operands().types().eq(launch.results().types()))
         {
-            device::regions::dissolve(cx, launch);
+            device::regions::dissolve(cx, launch)?;
         }
     }
     Ok(())

@@ -10,7 +10,7 @@ pub const PASS: Pass =
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     for cluster in module.walk_post_order().filter(|op| op.is(device::Cluster)) {
-        dissolve(cx, cluster);
+        dissolve(cx, cluster)?;
     }
     Ok(())
 }

@@ -10,6 +10,7 @@
 //! ```
 
 mod control_flow;
+mod group;
 mod host;
 mod shards;
 mod transfer;
@@ -38,11 +39,14 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     }
 
     try_each(ops_of_kind(module, device::Cluster), |mut cluster| {
+        let mut culprit = "ExtractHeadTailOutsideCompilation";
         if cluster.walk().skip(1).any(is_marked) {
+            check_results(cluster)?;
+            culprit = "ExtractOutsideCompilation";
             cluster = extract(cx, cluster)?;
         }
         match cluster.results().types().find(|&ty| !is_xla_type(ty)) {
-            Some(ty) => Err(cluster.bare_error(format_args!("The ExtractOutsideCompilation pass produced a Device cluster with a result with a non-XLA type: {ty}"))),
+            Some(ty) => Err(cluster.bare_error(format_args!("The {culprit} pass produced a Device cluster with a result with a non-XLA type: '{ty}'"))),
             None => Ok(()),
         }
     })

@@ -2,7 +2,7 @@
 
 use tfmill_ir::{DYNAMIC, NewOp};
 
-use super::transfer::Group;
+use super::group::Group;
 use crate::prelude::*;
 use crate::support::sharding::annotation;
 

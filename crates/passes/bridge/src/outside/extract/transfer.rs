@@ -3,11 +3,11 @@
 //! The device must know the shape of all that it receives. Where the types do not say, it is given
 //! a copy of the host's ops to infer shapes from, and so must have all their operands too.
 
+use super::group::{Group, Keys, is_dynamic, shape_function};
 use super::host::Host;
 use super::{is_xla_type, shards};
 use crate::outside::{is_in_marked, is_mapped, is_marked, marker};
 use crate::prelude::*;
-use crate::support::modules;
 use crate::support::ops::{between, end_of};
 
 pub struct Extraction<'a> {
@@ -16,17 +16,6 @@ pub struct Extraction<'a> {
     pub hosts: &'a [Host],
     pub channels: usize,
     pub mirrors: HashSet<Op>,
-}
-
-/// Marked ops that share one round trip.
-pub struct Group {
-    pub ops: Vec<Op>,
-    pub inputs: Vec<Value>,
-    pub outputs: Vec<Value>,
-}
-
-fn is_dynamic(value: Value) -> bool {
-    value.ty().static_shape().is_none()
 }
 
 fn has_dynamic_result(op: Op) -> bool {
@@ -118,83 +107,33 @@ impl Extraction<'_> {
     }
 
     fn move_group(&mut self, ed: &mut Editor, group: &Group, end: Op) -> Result {
-        let last = group.ops[group.ops.len() - 1];
-        let (loc, block) = (last.loc(), last.block());
-        let (mut send_key, mut recv_key, mut on_device) =
-            (String::new(), String::new(), Vec::new());
-        if !group.inputs.is_empty() || !group.outputs.is_empty() {
-            let channel = self.next_channel();
-            let is_predicate = self.mirrors.contains(&last) && last.is(tf::IfRegion);
-            send_key = if is_predicate {
-                format!("if_predicate_channel_{channel}")
-            } else {
-                format!("host_compute_channel_{channel}_args")
-            };
-            recv_key = format!("host_compute_channel_{channel}_retvals");
-            let call = tf::_XlaHostComputeMlir
-                .at(loc)
-                .attr(sym!("send_key"), send_key.as_str())
-                .attr(sym!("recv_key"), recv_key.as_str())
-                .attr(
-                    sym!("host_mlir_module"),
-                    Attr::string(shape_function(ed, group).unwrap_or_default()),
-                );
-            on_device = if is_mapped(last) {
-                shards::call_on_shards(ed.before(last), call, group, self.hosts.len())?
-            } else {
-                call.operands(group.inputs.iter().copied())
-                    .results(group.outputs.iter().map(|value| value.ty()))
-                    .create(ed.before(last))
-                    .results()
-                    .to_vec()
-            };
+        let (last, is_on_shards) = (group.last(), is_mapped(group.last()));
+        let (block, keys) = (last.block(), self.keys(group));
+        let on_device = self.call_host(ed, group, &keys)?;
+        for name in [marker(), attrs::device(), sym!("_xla_map_outside_compilation")] {
+            group.ops.iter().for_each(|&op| _ = ed.remove_attr(op, name));
         }
-        let is_on_shards = is_mapped(last);
-        for &op in &group.ops {
-            ed.remove_attr(op, marker());
-            ed.remove_attr(op, sym!("_xla_map_outside_compilation"));
-        }
-        let input_types = || group.inputs.iter().map(|value| value.ty());
-        let receive = |ed: &mut Editor, host: &Host| {
-            (!group.inputs.is_empty())
-                .then(|| host.receive(ed, loc, &send_key, input_types()).results().to_vec())
-                .unwrap_or_default()
-        };
-        let send = |ed: &mut Editor, host: &Host, values: Vec<Value>| {
-            if !values.is_empty() {
-                host.send(ed, loc, &recv_key, values);
-            }
-        };
         for host in self.hosts.iter().skip(1).filter(|_| is_on_shards) {
             let mut mapping = Mapping::new();
-            mapping.insert_all(
-                group.inputs.iter().copied(),
-                receive(ed.before(end_of(host.launch.body())), host),
-            );
+            let received = group.receive(ed.before(end_of(host.launch.body())), host, &keys);
+            mapping.insert_all(group.inputs.iter().copied(), received);
             ed.clone_op(last, &mut mapping);
-            send(ed, host, group.outputs.iter().map(|&value| mapping.lookup(value)).collect());
+            group.send(ed, host, &keys, &mapping);
         }
-        let received = receive(ed.before(end), &self.hosts[0]);
+        let received = group.receive(ed.before(end), &self.hosts[0], &keys);
         group.ops.iter().for_each(|&op| ed.move_before(op, end));
-        send(ed.before(end), &self.hosts[0], group.outputs.clone());
+        group.send(ed.before(end), &self.hosts[0], &keys, &Mapping::new());
 
         // Later ops of the block use what has been received, unless the device must see them use it.
         let members: HashSet<Op> = group.ops.iter().copied().collect();
+        let can_share =
+            |op: Op| !is_on_shards && is_marked(op) && !has_dynamic_result(op) && !is_mapped(op);
         let shares = |user: Op| {
-            let later = block.and_then(|block| block.ancestor_of(user));
-            end.block()
-                .and_then(|block| block.ancestor_of(user))
-                .is_some_and(|op| members.contains(&op))
-                || !is_on_shards
-                    && later.is_some_and(|op| {
-                        is_marked(op) && !has_dynamic_result(op) && !is_mapped(op)
-                    })
+            user.ancestors().any(|op| members.contains(&op) || op.block() == block && can_share(op))
         };
-        group
-            .inputs
-            .iter()
-            .zip(received)
-            .for_each(|(&old, new)| ed.replace_uses_if(old, new, |operand| shares(operand.user())));
+        for (&old, new) in group.inputs.iter().zip(received) {
+            ed.replace_uses_if(old, new, |operand| shares(operand.user()));
+        }
         for (&old, new) in group.outputs.iter().zip(on_device) {
             ed.replace_uses_if(old, new, |operand| {
                 self.is_on_device(operand.user()) || self.needs_sending(old, operand.user())
@@ -202,34 +141,46 @@ impl Extraction<'_> {
         }
         Ok(())
     }
-}
 
-/// The text of a module whose `host_func` does what the group does, if shapes must be inferred.
-fn shape_function(ed: &mut Editor, group: &Group) -> Option<Vec<u8>> {
-    group.outputs.iter().any(|&value| is_dynamic(value)).then_some(())?;
-    let types = |values: &[Value]| values.iter().map(|value| value.ty()).collect::<Vec<_>>();
-    let (module, loc) = (modules::new_module(ed), group.ops[0].loc());
-    let function = Function::create(
-        ed.at_end(module.body()),
-        loc,
-        "host_func",
-        &types(&group.inputs),
-        &types(&group.outputs),
-    );
-    let mut mapping = Mapping::new();
-    mapping.insert_all(group.inputs.iter().copied(), function.arguments());
-    ed.at_end(function.body());
-    for &op in &group.ops {
-        ed.clone_op(op, &mut mapping);
+    /// A group that sends nothing either way takes no channel.
+    fn keys(&mut self, group: &Group) -> Keys {
+        let channel = if group.is_silent() { self.channels } else { self.next_channel() };
+        let is_predicate = self.mirrors.contains(&group.last()) && group.last().is(tf::IfRegion);
+        let to_host = if is_predicate {
+            format!("if_predicate_channel_{channel}")
+        } else {
+            format!("host_compute_channel_{channel}_args")
+        };
+        Keys { to_host, to_device: format!("host_compute_channel_{channel}_retvals") }
     }
-    tfmill_dialect_standard::func::Return
-        .at(loc)
-        .operands(group.outputs.iter().map(|&value| mapping.lookup(value)))
-        .create(ed);
-    if function.region(0).captures().is_empty() {
-        return Some(modules::into_text(ed, module));
+
+    /// Makes the device's end of the round trip. Gives the outputs as the device has them.
+    fn call_host(&self, ed: &mut Editor, group: &Group, keys: &Keys) -> Result<Vec<Value>> {
+        let last = group.last();
+        if group.is_silent() {
+            return Ok(Vec::new());
+        }
+        for ty in group.inputs.iter().chain(&group.outputs).map(|value| value.ty()) {
+            ensure!(
+                last,
+                is_xla_type(ty),
+                "runs on the host, and cannot share a value of type '{ty}' with the device"
+            );
+        }
+        let call = tf::_XlaHostComputeMlir
+            .at(last.loc())
+            .attr(sym!("send_key"), keys.to_host.as_str())
+            .attr(sym!("recv_key"), keys.to_device.as_str())
+            .attr(
+                sym!("host_mlir_module"),
+                Attr::string(shape_function(ed, group).unwrap_or_default()),
+            );
+        if is_mapped(last) {
+            return shards::call_on_shards(ed.before(last), call, group, self.hosts.len());
+        }
+        let call = call
+            .operands(group.inputs.iter().copied())
+            .results(group.outputs.iter().map(|value| value.ty()));
+        Ok(call.create(ed.before(last)).results().to_vec())
     }
-    // The ops use a string or a handle, which only the host has.
-    ed.erase(module);
-    None
 }
