@@ -48,10 +48,7 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
             }
         }
     }
-    ops_of_kind(function, tf::TPUPartitionedInputV2)
-        .into_iter()
-        .filter(|op| op.is_unused())
-        .for_each(|op| cx.erase(op));
+
     Ok(())
 }
 
@@ -70,12 +67,7 @@ fn layout(join: Op) -> tfmill_ir::Dict {
 fn split_read(ed: &mut Editor, cluster: Op, read: Op, join: Op, ty: Type) -> Result {
     let (whole, outer) = (read.result(0), holders::outer_op(cluster));
     let is_on_host = |user: Op| user != cluster && outer.contains(user);
-    if whole
-        .users()
-        .any(|user| user != cluster && !is_on_host(user) && !user.is(device::ClusterFunc))
-    {
-        return Ok(());
-    }
+
     if whole.users().any(is_on_host) {
         let is_whole = sharding::annotation(join).is_none_or(|attr| {
             sharding::parse(attr).is_some_and(|sharding| sharding.kind == ShardingType::REPLICATED)
@@ -101,5 +93,8 @@ fn split_read(ed: &mut Editor, cluster: Op, read: Op, join: Op, ty: Type) -> Res
         .collect();
     ed.replace_uses_if(whole, reads[0], |operand| is_on_host(operand.user()));
     tf::TPUPartitionedInputV2.at(join.loc()).operands(reads).attrs(layout(join)).replace(ed, read);
+    if join.is_unused() {
+        ed.erase(join);
+    }
     Ok(())
 }

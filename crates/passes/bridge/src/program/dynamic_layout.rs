@@ -60,9 +60,9 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
 
 fn is_from_host_iterator(value: Value) -> bool {
     let is_cpu = |name: Option<&str>| name.is_some_and(|name| is_of_kind(name, "CPU"));
-    value.def_of(tf::IteratorGetNext).is_some_and(|next| {
-        is_cpu(device_of(next)) && is_cpu(device_of_value(behind_identities(next.operand(0))))
-    })
+    value
+        .def_of(tf::IteratorGetNext)
+        .is_some_and(|next| is_cpu(device_of_value(behind_identities(next.operand(0)))))
 }
 
 fn copy_with_layout(ed: &mut Editor, operand: Use, key: Value, launch: Op) -> Option<()> {
