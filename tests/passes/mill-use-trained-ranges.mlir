@@ -1,4 +1,4 @@
-// RUN: -mill-keep-trained-ranges -tfl-prepare-tf=infer-shapes=true -tfl-legalize-tf -tfl-optimize -mill-use-trained-ranges
+// RUN: -mill-keep-trained-ranges -tfl-prepare-tf='infer-shapes=true keep-weight-ranges=true' -tfl-legalize-tf -tfl-optimize -mill-use-trained-ranges
 
 // As in the kernel, zero is step 127 of the range from -1 to 1.
 func.func @dense(%x: tensor<1x3xf32>) -> tensor<2xf32> {

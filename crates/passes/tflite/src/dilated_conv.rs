@@ -4,18 +4,19 @@
 //! ones have `ExpandDims` and `Squeeze` around the convolution, and those stay.
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Attr, Editor, Op, OpKind, Type, Value, rule, sym};
+use tfmill_ir::{Attr, Editor, Op, OpKind, Rule, Type, Value, rule, sym};
 use tfmill_rewrite::{Greedy, Pass, RuleSet, apply_greedily};
 
 pub const PASS: Pass = Pass::on_functions(
     "tfl-identify-dilated-conv",
     "Recognises dilated convolutions.",
     |cx, function| {
-        let rules = [rule(tf::Conv2D, recognise), rule(tf::DepthwiseConv2dNative, recognise)];
-        apply_greedily(cx, function, &RuleSet::new().with(&rules), Greedy::BOTTOM_UP);
+        apply_greedily(cx, function, &RuleSet::new().with(RULES), Greedy::BOTTOM_UP);
         Ok(())
     },
 );
+
+pub static RULES: &[Rule] = &[rule(tf::Conv2D, recognise), rule(tf::DepthwiseConv2dNative, recognise)];
 
 /// The op of `kind` that alone uses `value`, as its first operand.
 fn next(value: Value, kind: OpKind) -> Option<Op> {

@@ -8,12 +8,14 @@ use tfmill_rewrite::{Pass, PassContext, PassOption};
 
 pub const PASS: Pass =
     Pass::on_functions("tfl-raise-custom-ops", "Wraps unknown ops as custom ones.", run)
-        .options(&[PassOption::new("test-raise-tf-targets", "", "Known ops to wrap as well.")]);
+        .options(&[PassOption::new("test-raise-tf-targets", "", "Ops to wrap instead.")]);
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     let targets = cx.list_option("test-raise-tf-targets");
-    let is_custom =
-        |op: &Op| op.has(Traits::UNREGISTERED) || targets.iter().any(|name| name == op.name());
+    let is_custom = |op: &Op| match targets.iter().all(String::is_empty) {
+        true => op.has(Traits::UNREGISTERED),
+        false => targets.iter().any(|name| name == op.name()),
+    };
     let is_wrapped = |op: &Op| op.parent().is_some_and(|parent| parent.is(tfl::CustomTf));
     let ops: Vec<Op> =
         function.region(0).walk().filter(is_custom).filter(|op| !is_wrapped(op)).collect();

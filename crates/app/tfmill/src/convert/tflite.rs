@@ -43,7 +43,8 @@ const LEGALIZING: &[&[&str]] = &[
         "mill-keep-trained-ranges",
         "mill-lower-to-builtins",
         "mill-share-sizes",
-        "tfl-prepare-tf allow-unknown-channels=true infer-shapes=true",
+        "tfl-prepare-tf allow-unknown-channels=true infer-shapes=true \
+         keep-weight-ranges=true identify-dilations=false",
         "cse",
     ],
     &["tfl-legalize-variables-tf", "tfl-legalize-hashtables-tf", "tfl-legalize-tf"],

@@ -18,6 +18,7 @@ use tfmill_ir::{Op, Result, Type, Value};
 use tfmill_rewrite::{Greedy, Pass, PassContext, PassOption, RuleSet, apply_greedily};
 
 use crate::build::Build;
+use crate::dilated_conv;
 
 pub const PASS: Pass =
     Pass::on_functions("tfl-prepare-tf", "Prepares tf ops for legalization to tfl ops.", run)
@@ -32,6 +33,8 @@ pub const PASS: Pass =
                 "false",
                 "Keeps the number of steps that a model was trained with.",
             ),
+            PassOption::new("keep-weight-ranges", "false", "Folds no fake quantization away."),
+            PassOption::new("identify-dilations", "true", "Also does what tfl-identify-dilated-conv does."),
             PassOption::new("infer-shapes", "false", "Gives all the new ops their shapes."),
             PassOption::new(
                 "allow-unknown-channels",
@@ -71,6 +74,10 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         move |ed, op| simple::transpose_matmul(ed, op, options),
     );
     let first = quantization::add_rules(first, cx.option("use-fake-quant-num-bits")?);
+    let first = first.with(if cx.option("identify-dilations")? { dilated_conv::RULES } else { &[] });
+    if !cx.option::<bool>("keep-weight-ranges")? {
+        quantization::fold_unwrapped(cx, function);
+    }
     quantization::unwrap(cx, function);
     apply_greedily(cx, function, &first, Greedy::BOTTOM_UP);
     apply_greedily(cx, function, &convolution::add_rules(first, options), Greedy::BOTTOM_UP);

@@ -19,7 +19,7 @@ pub const PASS: Pass = Pass::on_module(
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let initializers = saved_model::initializers(module);
     let is_entry = |function: &Function| {
-        saved_model::is_exported(**function)
+        (saved_model::is_exported(**function) || function.has_attr(sym!("tf.entry_function")))
             && !initializers.iter().any(|other| **other == **function)
     };
     for function in Function::all_in(module).filter(is_entry) {
