@@ -1,4 +1,4 @@
-// RUN: -tfl-prepare-tf=use-fake-quant-num-bits=true
+// RUN: -tfl-prepare-tf='use-fake-quant-num-bits=true keep-weight-ranges=true'
 
 func.func @weights(%x: tensor<1x3xf32>) -> tensor<1x2xf32> {
   %lo = arith.constant dense<-0.5> : tensor<f32>
