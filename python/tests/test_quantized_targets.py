@@ -1,4 +1,4 @@
-"""Models quantized to a SavedModel and to StableHLO, run in TensorFlow beside the `.tflite` file."""
+"""Models quantized to a SavedModel and to StableHLO, run in TensorFlow beside a `.tflite`."""
 
 import keras
 import numpy as np

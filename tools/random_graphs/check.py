@@ -45,7 +45,7 @@ def draw(seed: int) -> tuple[Any, Any, Any]:
 
 def judge(binary: Path, source: Path, mode: Mode, given: Any, wanted: Any) -> tuple[str, str]:
     result = source.with_suffix(mode.suffix)
-    command = [binary, *mode.command.split(), source.name, "--input", "x", "--output", "y"]
+    command = [str(binary), *mode.command.split(), source.name, "--input", "x", "--output", "y"]
     done = subprocess.run(
         [*command, "-o", result.name],
         cwd=source.parent,
