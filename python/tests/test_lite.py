@@ -75,6 +75,7 @@ def test_the_command_takes_keras_files(tmp_path):
     keras.Sequential([keras.Input([3]), keras.layers.Dense(2)]).save(tmp_path / "model.keras")
     done = command("convert", "model.keras", "-o", "model.tflite", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+    assert len(tfmill.inspect(tmp_path / "model.tflite")["signatures"]) == 1
     assert litert((tmp_path / "model.tflite").read_bytes(), np.ones((1, 3))).shape == (1, 2)
 
 

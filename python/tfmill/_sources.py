@@ -64,3 +64,13 @@ def export_keras(model: Any, folder: str) -> None:
         return
     with redirect_stdout(io.StringIO()):
         model.export(folder)
+    _keep_default_signature(Path(folder, "saved_model.pb"))
+
+
+def _keep_default_signature(file: Path) -> None:
+    """Keras also exports it as `serve`, which would put every op in the result twice."""
+    from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+
+    model = SavedModel.FromString(file.read_bytes())
+    model.meta_graphs[0].signature_def.pop("serve", None)
+    file.write_bytes(model.SerializeToString())

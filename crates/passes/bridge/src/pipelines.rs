@@ -9,7 +9,8 @@ const PRUNE: &str = "tf-executor-graph-pruning{ops-to-preserve=tf.TPUReplicateMe
 
 const FORM_CLUSTERS: &str = "tf-executor-to-functional-conversion,tf-guarantee-all-funcs-one-use,\
     tf-shape-inference,tf-tpu-partitioned-op-conversion,tf-tpu-reorder-replicate-partitioned-inputs,\
-    tf-embedding-pipelining,tf-embedding-sequencing,tf-tpu-cluster-formation,tf-guarantee-all-funcs-one-use,\
+    tf-decompose-reduce-dataset,tf-embedding-pipelining,tf-embedding-sequencing,\
+    tf-tpu-cluster-formation,tf-guarantee-all-funcs-one-use,\
     tf-tpu-cleanup-cluster-attributes";
 
 /// Leaves clusters with regions for control flow, and no variables.
