@@ -15,3 +15,11 @@ func.func @identifiers(%x: tensor<1x2xf32> {mill.range = [0.0, 999.0]}) -> (tens
   %2 = "tfl.tanh"(%0) {mill.range = [[0.0, 1.0]]} : (tensor<2xf32>) -> tensor<2xf32>
   return %1, %2 : tensor<2xi32>, tensor<2xf32>
 }
+
+// What is computed from a shape stays in float.
+func.func @sizes(%x: tensor<?xf32> {mill.range = [0.0, 1.0]}) -> tensor<1xf32> {
+  %0 = "tfl.shape"(%x) : (tensor<?xf32>) -> tensor<1xi32>
+  %1 = "tfl.cast"(%0) {mill.range = [[4.0, 4.0]]} : (tensor<1xi32>) -> tensor<1xf32>
+  %2 = tfl.add %1, %1 {fused_activation_function = "NONE", mill.range = [[8.0, 8.0]]} : tensor<1xf32>
+  return %2 : tensor<1xf32>
+}

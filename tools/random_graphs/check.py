@@ -40,6 +40,10 @@ def draw(seed: int) -> tuple[Any, Any, Any]:
         y = tf.identity(y, name="y")
         given = dice.normal(*shape)
         with tf.compat.v1.Session() as session:
+            # TensorFlow aborts on an empty transform.
+            for op in graph.get_operations():
+                if "FFT" in op.type and session.run(op.inputs[0], {x: given}).size == 0:
+                    raise tf.errors.InvalidArgumentError(None, op, "nothing to transform")
             return graph.as_graph_def(), given, session.run(y, {x: given})
 
 

@@ -38,7 +38,11 @@ pub(super) fn to_text(model: &Model) -> Result<Converted> {
 pub(super) fn encode_within_limit(message: &dyn Message) -> Result<Encoded> {
     let encoded = protobuf::encode(message);
     if encoded.size() > MAX_SIZE {
-        bail!("the graph takes {} bytes, and a protobuf holds at most 2 GiB", encoded.size());
+        let advice = "a .tflite or .mlirbc file has no such limit, nor do a SavedModel's variables";
+        bail!(
+            "the graph takes {} bytes, and a protobuf holds at most 2 GiB; {advice}",
+            encoded.size()
+        );
     }
     Ok(encoded)
 }

@@ -90,6 +90,7 @@ fn respelled(ed: &mut Editor, op: Op) -> Option<Value> {
             let factor = constant(ed, factor);
             binary(ed, tfl::Mul, [x, factor])
         }
+        tfl::Add | tfl::Mul | tfl::Sub => return with_plain_scalar(ed, op),
         tfl::AddN => op.operands().skip(1).fold(x, |sum, y| binary(ed, tfl::Add, [sum, y])),
         tfl::ZerosLike => {
             let sizes = Type::tensor(&[x.ty().rank()? as i64], Type::i32());
@@ -99,4 +100,20 @@ fn respelled(ed: &mut Editor, op: Op) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// XNNPACK takes a quantized constant of one element for a scalar, and loses the axes that it adds.
+fn with_plain_scalar(ed: &mut Editor, op: Op) -> Option<Value> {
+    let is_single = |x: Value| constants::floats(x).is_some_and(|x| x.len() == 1);
+    let other = op.operand(usize::from(op.operands().position(is_single)? == 0));
+    let (rank, loc) = (op.ty().rank()?, op.loc());
+    let mut raised = other;
+    for _ in other.ty().rank()?..rank {
+        let axis = arith::constant(ed, loc, Attr::tensor(Tensor::scalar(0i32)));
+        let ty = raised.ty().with_shape(&[&[1], raised.ty().shape()?].concat());
+        raised = tfl::ExpandDims.at(loc).operands([raised, axis]).result(ty).value(ed);
+    }
+    let operands = op.operands().map(|x| if x == other { raised } else { x });
+    (raised != other)
+        .then(|| op.kind().at(loc).operands(operands).attrs(op.attrs()).result(op.ty()).value(ed))
 }

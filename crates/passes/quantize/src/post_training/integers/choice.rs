@@ -36,13 +36,15 @@ struct Chooser<'a> {
     looped: HashSet<Op>,
     /// The values that hold a mask such as -1e9 beside ordinary numbers.
     masked: HashSet<Value>,
+    from_sizes: HashSet<Op>,
     choice: Choice,
 }
 
 pub fn choose(ed: &mut Editor, module: Op, settings: &Settings) -> Choice {
     let (looped, masked, choice) =
         (functions_in_loops(module), HashSet::default(), Choice::default());
-    let mut chooser = Chooser { ed, settings, looped, masked, choice };
+    let mut chooser =
+        Chooser { ed, settings, looped, masked, from_sizes: computed_from_sizes(module), choice };
     let callers = module.symbol_users();
     let ops = Function::all_in(module).flat_map(|function| function.region(0).ops());
     for op in ops.filter(|&op| needs_choice(op)).collect::<Vec<_>>() {
@@ -81,6 +83,22 @@ fn functions_in_loops(module: Op) -> HashSet<Op> {
     while let Some(function) = pending.pop() {
         if found.insert(function) {
             pending.extend(function.walk().flat_map(callees));
+        }
+    }
+    found
+}
+
+/// The ops on floats that come from shapes and constants alone, such as the weights of a resize.
+fn computed_from_sizes(module: Op) -> HashSet<Op> {
+    let (mut without_data, mut found) = (HashSet::default(), HashSet::default());
+    for op in module.walk() {
+        let is_among = |set: &HashSet<Op>, x: Value| x.def().is_some_and(|def| set.contains(&def));
+        let is_free = op.operands().all(|x| is_among(&without_data, x)) && op.has_no_effects();
+        if is_free || op.is(tfl::Shape) {
+            without_data.insert(op);
+        }
+        if is_free && (op.is(tfl::Cast) || op.operands().any(|x| is_among(&found, x))) {
+            found.insert(op);
         }
     }
     found
@@ -125,6 +143,8 @@ impl Chooser<'_> {
             return Err(KEPT);
         } else if compares && !self.settings.integer_only {
             return Err("comparisons are more exact in float");
+        } else if let Some(reason) = self.hazard(op).filter(|_| !self.settings.integer_only) {
+            return Err(reason);
         } else if !(moves || reads || compares || quantization::rescales(op)) {
             return Err(NO_KERNEL);
         }
@@ -150,6 +170,17 @@ impl Chooser<'_> {
             false => self.choice.rescaling.push((op, bits)),
         }
         Ok(())
+    }
+
+    /// Why a kernel that exists is better not used.
+    fn hazard(&self, op: Op) -> Option<Reason> {
+        if self.from_sizes.contains(&op) {
+            Some("it computes from sizes, which calibration cannot foresee")
+        } else if op.is(tfl::Rsqrt) && self.widths(op)[0] == 16 {
+            Some("its 16-bit kernel is a table that is coarse near zero")
+        } else {
+            None
+        }
     }
 
     fn check_range(&self, value: Value) -> Result<(), Reason> {

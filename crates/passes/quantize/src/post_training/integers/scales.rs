@@ -49,8 +49,8 @@ fn trained(value: Value) -> Option<Uniform> {
 }
 
 pub fn for_activations(range: Range, bits: u32) -> Uniform {
-    // Any scale holds a tensor of zeros, and a tiny one would upset the kernels.
-    let range = if range == Range::ZERO { Range { min: -1.0, max: 1.0 } } else { range };
+    // Any scale holds a tensor of zeros, or of rounding noise, and a tiny one upsets the kernels.
+    let range = if range.symmetric().max < 1e-6 { Range { min: -1.0, max: 1.0 } } else { range };
     let range = range.including(0.0);
     if bits == 8 {
         return quantization::for_range(range, Storage::new(8, true));
