@@ -42,7 +42,10 @@ def draw(seed: int) -> tuple[Any, Any, Any]:
         with tf.compat.v1.Session() as session:
             # TensorFlow aborts on an empty transform.
             for op in graph.get_operations():
-                if "FFT" in op.type and session.run(op.inputs[0], {x: given}).size == 0:
+                if "FFT" not in op.type:
+                    continue
+                signal, *lengths = session.run([*op.inputs], {x: given})
+                if signal.size == 0 or not all(length.all() for length in lengths):
                     raise tf.errors.InvalidArgumentError(None, op, "nothing to transform")
             return graph.as_graph_def(), given, session.run(y, {x: given})
 
