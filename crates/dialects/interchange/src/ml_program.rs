@@ -48,14 +48,19 @@ fn verify_access(op: Op) -> Result {
     let is_allowed = op.is(GlobalLoad) || global.has_attr(sym!("is_mutable"));
     ensure!(op, is_allowed, "cannot store to an immutable global {name}");
     let ty = accessed(op).ty();
-    ensure!(op, global.type_attr(sym!("type")) == Some(ty), "cannot access the global {name} as '{ty}'");
+    ensure!(
+        op,
+        global.type_attr(sym!("type")) == Some(ty),
+        "cannot access the global {name} as '{ty}'"
+    );
     Ok(())
 }
 
 /// `private mutable @name(value) : type`
 fn parse_global(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
     let visibility = ["public", "private", "nested"].into_iter().find(|word| p.eat_keyword(word));
-    let visibility = visibility.ok_or_else(|| p.error("expected 'public', 'private', or 'nested'"))?;
+    let visibility =
+        visibility.ok_or_else(|| p.error("expected 'public', 'private', or 'nested'"))?;
     op.set_attr(sym!("sym_visibility"), visibility.into());
     if p.eat_keyword("mutable") {
         op.set_attr(sym!("is_mutable"), Attr::unit());

@@ -72,7 +72,9 @@ fn parse_if(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
         let is_given = is_first || p.eat_keyword("else");
         let region = if is_given { p.region(&[])? } else { p.editor().new_region() };
         let block = region.last().or_else(|| is_given.then(|| p.editor().add_block(region, [])));
-        if let Some(block) = block.filter(|block| !block.last().is_some_and(|end| end.has(Traits::TERMINATOR))) {
+        if let Some(block) =
+            block.filter(|block| !block.last().is_some_and(|end| end.has(Traits::TERMINATOR)))
+        {
             p.editor().with_point(Point::End(block), |ed| Yield.at(op.loc).create(ed));
         }
         op.regions.push(region);
@@ -81,7 +83,8 @@ fn parse_if(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
 }
 
 fn print_if(p: &mut Printer<'_>, op: Op) {
-    let style = RegionStyle { terminators: op.result_count() > 0, ..RegionStyle::WITHOUT_ARGUMENTS };
+    let style =
+        RegionStyle { terminators: op.result_count() > 0, ..RegionStyle::WITHOUT_ARGUMENTS };
     p.str(" ").value(op.operand(0));
     if op.result_count() > 0 {
         p.str(" -> (").types(op.results().types()).str(")");
@@ -97,7 +100,9 @@ fn print_if(p: &mut Printer<'_>, op: Op) {
 /// `(%a = %x) : (types) -> types { .. } do { .. }`
 fn parse_while(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
     let pairs = match p.at(b'(') {
-        true => p.delimited(b"()", |p| Ok((p.untyped_argument()?, p.expect(b'=').and_then(|()| p.operand())?)))?,
+        true => p.delimited(b"()", |p| {
+            Ok((p.untyped_argument()?, p.expect(b'=').and_then(|()| p.operand())?))
+        })?,
         false => Vec::new(),
     };
     let (mut arguments, operands): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
@@ -115,7 +120,9 @@ fn parse_while(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
 fn print_while(p: &mut Printer<'_>, op: Op) {
     if op.operand_count() > 0 {
         let pairs = op.region(0).arguments().zip(op.operands());
-        p.str(" (").list(pairs, |p, (inner, outer)| _ = p.value(inner).str(" = ").value(outer)).str(")");
+        p.str(" (")
+            .list(pairs, |p, (inner, outer)| _ = p.value(inner).str(" = ").value(outer))
+            .str(")");
     }
     p.str(" : ").signature(op).str(" ").region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS);
     p.str(" do ").region(op.region(1), RegionStyle::FULL).attrs_after_keyword(op, &[]);
@@ -129,5 +136,9 @@ fn parse_condition(p: &mut Parser<'_>, op: &mut NewOp) -> Result {
 }
 
 fn print_condition(p: &mut Printer<'_>, op: Op) {
-    p.str("(").value(op.operand(0)).str(")").attrs(op, &[]).typed_operands(op.operands().slice(1..));
+    p.str("(")
+        .value(op.operand(0))
+        .str(")")
+        .attrs(op, &[])
+        .typed_operands(op.operands().slice(1..));
 }

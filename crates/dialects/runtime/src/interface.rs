@@ -23,9 +23,11 @@ pub fn initializers(module: Op) -> Vec<Op> {
 pub fn set_ports(ed: &mut Editor, function: Op, ports: &Ports) {
     let [inputs, outputs] =
         ports.each_ref().map(|list| Attr::array(list.iter().map(|(name, _)| name.as_str())));
-    let [taken, given] = ports.each_ref().map(|list| Vec::from_iter(list.iter().map(|port| port.1)));
+    let [taken, given] =
+        ports.each_ref().map(|list| Vec::from_iter(list.iter().map(|port| port.1)));
     let ty = Type::function(&taken, &given).into();
-    let record = Dict::new([(sym!("inputs"), inputs), (sym!("outputs"), outputs), (sym!("type"), ty)]);
+    let record =
+        Dict::new([(sym!("inputs"), inputs), (sym!("outputs"), outputs), (sym!("type"), ty)]);
     ed.set_attr(function, sym!("tf_mlrt.interface"), record.as_attr());
 }
 
@@ -34,7 +36,10 @@ pub fn ports(function: Op) -> Option<Ports> {
     let (taken, given) = record.get(sym!("type"))?.as_type()?.signature()?;
     let list = |key, types: &[Type]| {
         let names = record.get(key)?.as_array()?.iter();
-        names.zip(types).map(|(name, &ty)| Some((name.as_str()?.to_owned(), ty))).collect::<Option<_>>()
+        names
+            .zip(types)
+            .map(|(name, &ty)| Some((name.as_str()?.to_owned(), ty)))
+            .collect::<Option<_>>()
     };
     Some([list(sym!("inputs"), taken)?, list(sym!("outputs"), given)?])
 }

@@ -15,21 +15,31 @@ use crate::tf::{chosen, is_true};
 use crate::{Fault, Origin, Result};
 
 pub fn is_own(op: Op) -> bool {
-    matches!(op.dialect_name(), "mlrt" | "tf_mlrt") || matches!(op.kind(), _TfrtGetResource | _TfrtSetResource)
+    matches!(op.dialect_name(), "mlrt" | "tf_mlrt")
+        || matches!(op.kind(), _TfrtGetResource | _TfrtSetResource)
 }
 
 pub fn execute(machine: &mut Machine<'_>, op: Op, mut x: Data) -> Result<Data> {
     match op.kind() {
         mlrt::Async => one(Content::Future(machine.start(op.resolve_attr(sym!("callee")), x)?)),
         mlrt::AllocateControlFutures | tf_mlrt::AllocateFutures => {
-            let cells: Vec<Future> = (0..op.result_count() / 2).map(|_| Future::default()).collect();
-            let ends = [Content::Promise, Content::Future].map(|end| cells.iter().cloned().map(end));
+            let cells: Vec<Future> =
+                (0..op.result_count() / 2).map(|_| Future::default()).collect();
+            let ends =
+                [Content::Promise, Content::Future].map(|end| cells.iter().cloned().map(end));
             Ok(ends.into_iter().flatten().map(Datum::from).collect())
         }
-        mlrt::AwaitHandle | mlrt::AwaitAllHandle | mlrt::AwaitControl | mlrt::AwaitAllControl
-        | tf_mlrt::Await | tf_mlrt::AwaitAll | tf_mlrt::TfAwait => x.into_iter().map(|x| wait(machine, x)).collect(),
+        mlrt::AwaitHandle
+        | mlrt::AwaitAllHandle
+        | mlrt::AwaitControl
+        | mlrt::AwaitAllControl
+        | tf_mlrt::Await
+        | tf_mlrt::AwaitAll
+        | tf_mlrt::TfAwait => x.into_iter().map(|x| wait(machine, x)).collect(),
         mlrt::PromiseControl => keep(&x[0], Datum::signal()),
-        tf_mlrt::Promise | tf_mlrt::PromiseReturn | tf_mlrt::TfPromise => keep(&x.remove(0), x.remove(0)),
+        tf_mlrt::Promise | tf_mlrt::PromiseReturn | tf_mlrt::TfPromise => {
+            keep(&x.remove(0), x.remove(0))
+        }
         tf_mlrt::PromiseFuture => keep(&x.remove(0), wait(machine, x.remove(0))?),
 
         tf_mlrt::SetResource | _TfrtSetResource => {
@@ -38,14 +48,22 @@ pub fn execute(machine: &mut Machine<'_>, op: Op, mut x: Data) -> Result<Data> {
             Ok(Vec::new())
         }
         tf_mlrt::GetResource | _TfrtGetResource => {
-            let fetch = |index| machine.state.slots.get(&index).cloned().ok_or_else(|| Fault::new(format!("resource {index} was never set")));
+            let fetch = |index| {
+                machine
+                    .state
+                    .slots
+                    .get(&index)
+                    .cloned()
+                    .ok_or_else(|| Fault::new(format!("resource {index} was never set")))
+            };
             op.ints_attr(sym!("indices")).unwrap_or_default().into_iter().map(fetch).collect()
         }
 
         tf_mlrt::Predicate => one(flag(is_true(&x[0])?)),
         tf_mlrt::TensorToInt32 => Ok(x),
         mlrt::Cond => {
-            let branch = if is_true(&x.remove(0))? { sym!("a_true_fn") } else { sym!("b_false_fn") };
+            let branch =
+                if is_true(&x.remove(0))? { sym!("a_true_fn") } else { sym!("b_false_fn") };
             machine.call_symbol(op.resolve_attr(branch), x)
         }
         mlrt::Case => {
@@ -75,7 +93,9 @@ fn wait(machine: &mut Machine<'_>, future: Datum) -> Result<Datum> {
 }
 
 fn keep(promise: &Datum, datum: Datum) -> Result<Data> {
-    let Content::Promise(cell) = &promise.content else { return Err("an operand is not a promise".into()) };
+    let Content::Promise(cell) = &promise.content else {
+        return Err("an operand is not a promise".into());
+    };
     check!(cell.set(datum).is_ok(), "a promise is kept twice");
     Ok(Vec::new())
 }
@@ -93,12 +113,20 @@ fn repeat(machine: &mut Machine<'_>, op: Op, mut data: Data) -> Result<Data> {
 /// How many of the operands the attribute `name` counts.
 fn count(op: Op, name: Name, operands: &[Datum]) -> Result<usize> {
     let count = op.int_attr(name).and_then(|count| usize::try_from(count).ok());
-    count.filter(|&count| count <= operands.len()).ok_or_else(|| Fault::new(format!("`{name}` is out of range")))
+    count
+        .filter(|&count| count <= operands.len())
+        .ok_or_else(|| Fault::new(format!("`{name}` is out of range")))
 }
 
 /// Calls the body with `first`, a future and a promise for each of `carried`, and `last`. Gives what
 /// it promised.
-fn round(machine: &mut Machine<'_>, op: Op, mut first: Data, carried: Data, last: Data) -> Result<Data> {
+fn round(
+    machine: &mut Machine<'_>,
+    op: Op,
+    mut first: Data,
+    carried: Data,
+    last: Data,
+) -> Result<Data> {
     machine.count_iteration()?;
     let promised: Vec<Future> = carried.iter().map(|_| Future::default()).collect();
     for (datum, cell) in carried.into_iter().zip(&promised) {
@@ -122,7 +150,8 @@ fn map(machine: &mut Machine<'_>, op: Op, mut lists: Data) -> Result<Data> {
 
 fn repeat_through_futures(machine: &mut Machine<'_>, op: Op, mut carried: Data) -> Result<Data> {
     let mut goes_on = carried.remove(0);
-    let invariants = carried.split_off(carried.len() - count(op, sym!("invariant_size"), &carried)?);
+    let invariants =
+        carried.split_off(carried.len() - count(op, sym!("invariant_size"), &carried)?);
     while is_true(&goes_on)? {
         let decision = Future::default();
         let promise = vec![Content::Promise(decision.clone()).into()];

@@ -9,7 +9,8 @@ pub const PASS: Pass = Pass::on_any_op("symbol-privatize", "Makes symbols privat
 fn run(cx: &mut PassContext<'_>, root: Op) -> Result {
     let excluded = cx.list_option("exclude");
     for op in root.regions().flat_map(|region| region.ops()).filter(|op| op.has(Traits::SYMBOL)) {
-        if op.symbol_name().is_some_and(|name| !excluded.iter().any(|other| other == name.as_str())) {
+        if op.symbol_name().is_some_and(|name| !excluded.iter().any(|other| other == name.as_str()))
+        {
             cx.set_visibility(op, Visibility::Private);
         }
     }

@@ -12,7 +12,8 @@ use tfmill_rewrite::{Pass, PassContext};
 
 use crate::schedule::reorder;
 
-pub const PASS: Pass = Pass::on_module("tfe-legalize-tfg", "Turns tfg graphs into executor graphs.", run);
+pub const PASS: Pass =
+    Pass::on_module("tfe-legalize-tfg", "Turns tfg graphs into executor graphs.", run);
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let holders = module.body().ops().filter(|op| matches!(op.kind(), tfg::Graph | tfg::Func));
@@ -51,7 +52,10 @@ fn convert_holder(ed: &mut Editor, module: Op, holder: Op) -> Op {
         ed.inline_block(old, Point::End(block), &function.arguments().to_vec());
     }
     let end = block.last().filter(|op| op.is(tfg::Return));
-    executor::Fetch.at(loc).operands(end.into_iter().flat_map(Op::operands)).create(ed.at_end(block));
+    executor::Fetch
+        .at(loc)
+        .operands(end.into_iter().flat_map(Op::operands))
+        .create(ed.at_end(block));
     end.into_iter().for_each(|end| ed.erase(end));
     let place = Point::after(holder);
     ed.erase(holder);
@@ -63,7 +67,8 @@ fn attrs_of(node: Op) -> Dict {
     let attrs = node.attrs().without(tfg::device_attr());
     match node.str_attr(tfg::device_attr()) {
         Some(given) => {
-            let canonical = DeviceName::parse(given).map_or(given.to_owned(), |name| name.to_string());
+            let canonical =
+                DeviceName::parse(given).map_or(given.to_owned(), |name| name.to_string());
             attrs.with(sym!("device"), Attr::string(canonical))
         }
         None => attrs,
@@ -71,7 +76,8 @@ fn attrs_of(node: Op) -> Dict {
 }
 
 fn convert_node(ed: &mut Editor, node: Op) -> Result {
-    let is_node = node.dialect_name() == "tfg" && node.results().next_back().is_some_and(executor::is_control);
+    let is_node = node.dialect_name() == "tfg"
+        && node.results().next_back().is_some_and(executor::is_control);
     ensure!(node, is_node, "is not a node of a graph");
     let (name, loc) = (node.info().short_name(), node.loc());
     if name == "NextIteration" {
@@ -80,14 +86,16 @@ fn convert_node(ed: &mut Editor, node: Op) -> Result {
     let own = ["Switch", "_SwitchN", "Merge", "Enter", "Exit", "LoopCond", "ControlTrigger"];
     if own.contains(&name) {
         let kind = OpKind::named(&format!("tf_executor.{name}"));
-        let is_default = |name, attr| kind.info().attr_spec(name).is_some_and(|spec| spec.default == Some(attr));
+        let is_default =
+            |name, attr| kind.info().attr_spec(name).is_some_and(|spec| spec.default == Some(attr));
         let attrs = attrs_of(node).filtered(|name, attr| !is_default(name, attr));
         kind.at(loc).operands(node.operands()).attrs(attrs).replace(ed, node);
         return Ok(());
     }
 
     let callee = Attr::symbol(name.into());
-    let new = match node.resolve(callee).filter(|_| OpKind::listed(&format!("tf.{name}")).is_none()) {
+    let new = match node.resolve(callee).filter(|_| OpKind::listed(&format!("tf.{name}")).is_none())
+    {
         Some(_) => {
             let flag = sym!("_disable_call_shape_inference");
             let call = tf::LegacyCall.at(loc).attr(sym!("f"), callee).attr(flag, node.flag(flag));
@@ -95,7 +103,10 @@ fn convert_node(ed: &mut Editor, node: Op) -> Result {
         }
         None => OpKind::named(&format!("tf.{name}")).at(loc).attrs(attrs_of(node)),
     };
-    let op = new.operands(data_operands(node)).results(data_results(node).types()).create(ed.before(node));
+    let op = new
+        .operands(data_operands(node))
+        .results(data_results(node).types())
+        .create(ed.before(node));
     let island = executor::wrap(ed, op, control_operands(node));
     ed.replace_op(node, island.results());
     Ok(())
@@ -105,8 +116,13 @@ fn convert_back_edge(ed: &mut Editor, node: Op) -> Result {
     let has_one = data_operands(node).len() == 1 && node.result_count() == 2;
     ensure!(node, has_one, "must have one input and one output");
     let types = [node.operand(0).ty(), executor::token_type(), executor::control_type()];
-    let source = executor::NextIterationSource.at(node.loc()).results(types).create(ed.before(node));
-    executor::NextIterationSink.at(node.loc()).operand(source.result(1)).operands(node.operands()).create(ed);
+    let source =
+        executor::NextIterationSource.at(node.loc()).results(types).create(ed.before(node));
+    executor::NextIterationSink
+        .at(node.loc())
+        .operand(source.result(1))
+        .operands(node.operands())
+        .create(ed);
     ed.replace_op(node, [source.result(0), source.result(2)]);
     Ok(())
 }

@@ -47,7 +47,9 @@ pub fn reorder(
     }
     let stuck = waits.iter().position(|&count| count > 0).map(|place| ops[place]);
     if stuck.is_none() && order != ops {
-        order.into_iter().for_each(|op| ed.move_op(op, end.map_or(Point::End(block), Point::Before)));
+        order
+            .into_iter()
+            .for_each(|op| ed.move_op(op, end.map_or(Point::End(block), Point::Before)));
     }
     stuck
 }

@@ -11,8 +11,11 @@ use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
 use crate::cast_all;
 
-pub const PASS: Pass =
-    Pass::on_functions("convert-tf-control-flow-to-scf", "Turns branches and loops into scf ops.", run);
+pub const PASS: Pass = Pass::on_functions(
+    "convert-tf-control-flow-to-scf",
+    "Turns branches and loops into scf ops.",
+    run,
+);
 
 static RULES: &[Rule] = &[rule(tf::IfRegion, lower_if), rule(tf::WhileRegion, lower_while)];
 
@@ -57,7 +60,8 @@ fn lower_while(ed: &mut Editor, op: Op) -> Option<()> {
     let initial = cast_all(ed, op.loc(), op.operands(), before.clone().types());
 
     let goes_on = flag(ed.before(test), test.loc(), test.operand(0));
-    let forwarded = if test.operand_count() > 1 { test.operands().slice(1..) } else { before.clone() };
+    let forwarded =
+        if test.operand_count() > 1 { test.operands().slice(1..) } else { before.clone() };
     let forwarded = cast_all(ed, test.loc(), forwarded, after.clone().types());
     scf::Condition.at(test.loc()).operand(goes_on).operands(forwarded).replace(ed, test);
     yield_as(ed, step, before.type_vec());

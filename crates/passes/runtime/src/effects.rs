@@ -1,7 +1,7 @@
 //! What the serving passes ask about effects and resources.
 
-use tfmill_analysis::handle_flow::{HandleFlow, callees};
 use tfmill_analysis::ResourceIdentity;
+use tfmill_analysis::handle_flow::{HandleFlow, callees};
 use tfmill_dialect_tensorflow::tf::registry::is_stateful;
 use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_ir::{Access, HashSet, Op, Traits, Use, Value};

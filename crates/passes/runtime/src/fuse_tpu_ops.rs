@@ -34,7 +34,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
 /// Adds to `absorbed` the `tf.SetStaticDimensionBounds` ops whose bounds the fused op has taken.
 fn fuse(ed: &mut Editor, compile: Op, absorbed: &mut Vec<Op>) -> Result {
     let programs = compile.result_group(1);
-    let cores: Vec<Op> = programs.clone().flat_map(Value::users).filter(|op| op.is(tf::TPUExecute)).collect();
+    let cores: Vec<Op> =
+        programs.clone().flat_map(Value::users).filter(|op| op.is(tf::TPUExecute)).collect();
     if cores.is_empty() || cores.iter().any(|core| core.block() != compile.block()) {
         return Ok(());
     }
@@ -51,13 +52,22 @@ fn fuse(ed: &mut Editor, compile: Op, absorbed: &mut Vec<Op>) -> Result {
         cores.len() == programs.len() && cores.iter().all(|&core| arity(core) == arity(first)),
         "must have each of its programs executed once, with equally many inputs and outputs"
     );
-    let is_sharded = |index| cores.iter().filter(|core| !core.result(index).is_unused()).count() > 1;
-    ensure!(first, !(0..first.result_count()).any(is_sharded), "has an output that is used from several cores");
+    let is_sharded =
+        |index| cores.iter().filter(|core| !core.result(index).is_unused()).count() > 1;
+    ensure!(
+        first,
+        !(0..first.result_count()).any(is_sharded),
+        "has an output that is used from several cores"
+    );
 
     let (mut arguments, mut shapes, mut bounded) = (Vec::new(), Vec::new(), Vec::new());
     for index in 0..first.operand_count() - 1 {
         let whole = unsplit(cores.iter().map(|core| core.operand(index)).collect());
-        let whole = whole.ok_or_else(|| first.error(format!("has an input {index} that is neither shared nor split among the cores")))?;
+        let whole = whole.ok_or_else(|| {
+            first.error(format!(
+                "has an input {index} that is neither shared nor split among the cores"
+            ))
+        })?;
         let bounds = whole.def_of(tf::SetStaticDimensionBounds);
         arguments.push(bounds.map_or(whole, |op| op.operand(0)));
         shapes.extend(bounds.map(|op| op.operand(1)));
@@ -67,7 +77,11 @@ fn fuse(ed: &mut Editor, compile: Op, absorbed: &mut Vec<Op>) -> Result {
     checks.into_iter().for_each(|check| ed.erase(check));
     let hosts = waiting_for_key(compile, first);
     let needs_host = |value: &Value| value.def().is_some_and(|def| hosts.contains(&def));
-    ensure!(first, !arguments.iter().chain(&shapes).any(needs_host), "has an input that depends on its own program");
+    ensure!(
+        first,
+        !arguments.iter().chain(&shapes).any(needs_host),
+        "has an input that depends on its own program"
+    );
 
     let sizes = [arguments.len() as i64, shapes.len() as i64];
     let producer = first.attr(sym!("_producer_name")).unwrap_or_else(|| "default".into());

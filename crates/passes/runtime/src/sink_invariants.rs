@@ -59,5 +59,6 @@ fn is_invariant(source: Op, operand: Use) -> bool {
     // A batched constant reaches the function joined to those of other requests.
     let call = operand.user();
     let is_batched = call.is(tf::BatchFunction) && call.operand_range(0).contains(&operand.index());
-    (source.is(tf::Const) && !is_batched) || identity(source).is_some_and(|[_, name]| !name.is_empty())
+    (source.is(tf::Const) && !is_batched)
+        || identity(source).is_some_and(|[_, name]| !name.is_empty())
 }

@@ -16,7 +16,8 @@ pub const PASS: Pass = Pass::on_functions(
     },
 );
 
-pub static RULES: &[Rule] = &[rule(tf::Conv2D, recognise), rule(tf::DepthwiseConv2dNative, recognise)];
+pub static RULES: &[Rule] =
+    &[rule(tf::Conv2D, recognise), rule(tf::DepthwiseConv2dNative, recognise)];
 
 /// The op of `kind` that alone uses `value`, as its first operand.
 fn next(value: Value, kind: OpKind) -> Option<Op> {

@@ -20,12 +20,23 @@ pub(super) fn open_where_possible(module: Op) {
 
 fn node_of(op: Op) -> Option<NodeDef> {
     match op.kind() {
-        tf_mlrt::ExecuteOp | tf_mlrt::AsyncExecuteOp => parse(op.attr(sym!("node_def"))?.as_bytes()?).ok(),
+        tf_mlrt::ExecuteOp | tf_mlrt::AsyncExecuteOp => {
+            parse(op.attr(sym!("node_def"))?.as_bytes()?).ok()
+        }
         tf_mlrt::ConstOp => {
-            let value: TensorProto = decode(&op.attr(sym!("tensor_proto"))?.as_bytes()?.into()).ok()?;
-            let attr = [("dtype", AttrValue::Type(value.dtype)), ("value", AttrValue::Tensor(value.into()))];
+            let value: TensorProto =
+                decode(&op.attr(sym!("tensor_proto"))?.as_bytes()?.into()).ok()?;
+            let attr = [
+                ("dtype", AttrValue::Type(value.dtype)),
+                ("value", AttrValue::Tensor(value.into())),
+            ];
             let attr = attr.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-            Some(NodeDef { name: "Const".to_owned(), op: "Const".to_owned(), attr, ..NodeDef::default() })
+            Some(NodeDef {
+                name: "Const".to_owned(),
+                op: "Const".to_owned(),
+                attr,
+                ..NodeDef::default()
+            })
         }
         _ => None,
     }
@@ -51,5 +62,9 @@ fn open(ed: &mut Editor, op: Op, node: &NodeDef) -> Option<()> {
 fn unshaped(element: Type) -> Type {
     use tfmill_dialect_tensorflow::types::{is_resource, is_variant, with_subtypes};
     let holds_tensors = is_resource(element) || is_variant(element);
-    Type::unranked(if holds_tensors { with_subtypes(element, &[Type::unranked(Type::f32())]) } else { element })
+    Type::unranked(if holds_tensors {
+        with_subtypes(element, &[Type::unranked(Type::f32())])
+    } else {
+        element
+    })
 }

@@ -42,7 +42,11 @@ impl Entry {
         let (inputs, outputs) =
             (ports(inputs, function.inputs()), ports(outputs, function.outputs()));
         let recorded = interface::ports(*function).map(|all| {
-            all.map(|list| list.into_iter().map(|(name, ty)| Port { name: plain(&name).to_owned(), ty }).collect())
+            all.map(|list| {
+                list.into_iter()
+                    .map(|(name, ty)| Port { name: plain(&name).to_owned(), ty })
+                    .collect()
+            })
         });
         let [inputs, outputs] = recorded.unwrap_or([inputs, outputs]);
         Self { function, name, inputs, outputs }

@@ -3,7 +3,8 @@
 use std::ops::Deref;
 
 use tfmill_ir::{
-    Attr, Block, Dict, Editor, Loc, Mapping, Name, Op, Point, Traits, Type, Value, Values, Visibility, sym,
+    Attr, Block, Dict, Editor, Loc, Mapping, Name, Op, Point, Traits, Type, Value, Values,
+    Visibility, sym,
 };
 
 use super::Func;

@@ -91,7 +91,12 @@ pub(crate) static SYNTAX: tfmill_syntax::DialectSyntax = tfmill_syntax::DialectS
     dialect: "tf",
     result_name: Some(|op| op.is(Const).then_some("cst".into())),
     // Old dumps have the prefix `tf` for what is now in `tf_type`.
-    parse_type: |p, name| Err(p.error(format_args!("tf dialect has no types, potentially meant !tf_type.{name}"))),
-    parse_attr: |p, name| Err(p.error(format_args!("tf dialect has no attributes, potentially meant #tf_type.{name}"))),
+    parse_type: |p, name| {
+        Err(p.error(format_args!("tf dialect has no types, potentially meant !tf_type.{name}")))
+    },
+    parse_attr: |p, name| {
+        Err(p
+            .error(format_args!("tf dialect has no attributes, potentially meant #tf_type.{name}")))
+    },
     ..tfmill_syntax::DialectSyntax::DEFAULT
 };

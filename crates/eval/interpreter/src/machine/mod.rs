@@ -12,9 +12,9 @@ use std::rc::Rc;
 pub use constants::Constants;
 pub use plan::Plans;
 use plan::{Plan, Step};
+use smallvec::SmallVec;
 use streams::Stream;
 use tfmill_dialect_runtime::tf_mlrt;
-use smallvec::SmallVec;
 use tfmill_dialect_standard::{Function, cf};
 use tfmill_dialect_tensorflow::executor;
 use tfmill_ir::{Block, HashMap, Op, Region, Value};
@@ -23,7 +23,8 @@ use crate::datum::{Content, Data, Datum};
 use crate::fault::check;
 use crate::state::State;
 use crate::{
-    AssetReader, Fault, FaultKind, Interpreter, Observer, Origin, Result, hlo, mlrt, standard, tf, tfl,
+    AssetReader, Fault, FaultKind, Interpreter, Observer, Origin, Result, hlo, mlrt, standard, tf,
+    tfl,
 };
 
 /// Calls and regions recurse, and this many fit on the stack.

@@ -77,7 +77,9 @@ impl Machine<'_> {
     }
 
     fn can_run(&self, step: &Step) -> bool {
-        let is_pending = |datum: &Datum| matches!(&datum.content, Content::Future(x) if x.get().is_none());
-        step.op.is(mlrt::Async) || !step.operands.iter().filter_map(|x| self.values.get(x)).any(is_pending)
+        let is_pending =
+            |datum: &Datum| matches!(&datum.content, Content::Future(x) if x.get().is_none());
+        step.op.is(mlrt::Async)
+            || !step.operands.iter().filter_map(|x| self.values.get(x)).any(is_pending)
     }
 }

@@ -15,7 +15,9 @@ pub const PASS: Pass = Pass::on_functions(
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for island in function.walk_post_order() {
-        let Some(call) = executor::wrapped_op(island).filter(|&op| returns_resource(op)) else { continue };
+        let Some(call) = executor::wrapped_op(island).filter(|&op| returns_resource(op)) else {
+            continue;
+        };
         for operand in call.operand_uses() {
             let copy = identity(cx.before(island), call, operand.value());
             cx.set_use(operand, copy);

@@ -19,7 +19,8 @@ struct Grouper<'a> {
 }
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
-    let mixed: Vec<Function> = Function::all_in(module).filter(|f| !f.has_attr(sym!("dialect"))).collect();
+    let mixed: Vec<Function> =
+        Function::all_in(module).filter(|f| !f.has_attr(sym!("dialect"))).collect();
     let mut grouper = Grouper { ed: cx, module, count: 0 };
     mixed.into_iter().for_each(|function| grouper.regions_of(*function));
     Ok(())

@@ -14,8 +14,11 @@ use tfmill_rewrite::{Pass, PassContext};
 
 use crate::cast_all;
 
-pub const PASS: Pass =
-    Pass::on_functions("tf-decompose-reduce-dataset", "Turns compiled reductions of datasets into loops.", run);
+pub const PASS: Pass = Pass::on_functions(
+    "tf-decompose-reduce-dataset",
+    "Turns compiled reductions of datasets into loops.",
+    run,
+);
 
 struct Reduction {
     op: Op,
@@ -26,11 +29,15 @@ struct Reduction {
 }
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
-    let is_compiled = |op: &Op| op.is(tf::ReduceDataset) && op.has_attr(sym!("_xla_compile_device_type"));
+    let is_compiled =
+        |op: &Op| op.is(tf::ReduceDataset) && op.has_attr(sym!("_xla_compile_device_type"));
     for op in function.walk_post_order().filter(is_compiled) {
-        let reducer = Function::named_by(op, sym!("f")).ok_or_else(|| op.error("names no function"))?;
+        let reducer =
+            Function::named_by(op, sym!("f")).ok_or_else(|| op.error("names no function"))?;
         let (state_count, carried) = (op.result_count(), op.operand_count() - 1);
-        let fits = state_count <= carried && carried < reducer.inputs().len() && reducer.outputs().len() == state_count;
+        let fits = state_count <= carried
+            && carried < reducer.inputs().len()
+            && reducer.outputs().len() == state_count;
         ensure!(op, fits, "does not match the signature of {}", reducer.symbol());
         let element = &reducer.inputs()[state_count..][..reducer.inputs().len() - carried];
         Reduction { op, reducer, state_count, element }.decompose(cx);
@@ -66,11 +73,13 @@ impl Reduction {
         initial[0] = tf::constant(ed, loc, Attr::dense_ints(Type::i1(), &[], &[1]));
         let carried: Vec<Type> = initial.iter().map(|value| value.ty()).collect();
         let new = tf::WhileRegion.at(loc).operands(initial).results(carried.iter().copied());
-        let (the_loop, [test, body]) = with_blocks(ed, new.attr(sym!("parallel_iterations"), 10i64), &carried);
+        let (the_loop, [test, body]) =
+            with_blocks(ed, new.attr(sym!("parallel_iterations"), 10i64), &carried);
         tf::Yield.at(loc).operand(test.argument(0)).create(ed.at_end(test));
         self.fill_body(ed, body, iterator);
 
-        let results = cast_all(ed.before(op), loc, the_loop.results().skip(1), op.results().types());
+        let results =
+            cast_all(ed.before(op), loc, the_loop.results().skip(1), op.results().types());
         ed.replace_op(op, results);
     }
 
@@ -78,18 +87,28 @@ impl Reduction {
         let loc = self.op.loc();
         let state = body.arguments().slice(1..1 + self.state_count);
         let others = body.arguments().slice(1 + self.state_count..);
-        let next = tf::IteratorGetNextAsOptional.at(loc).operand(iterator).attrs(self.element_attrs());
+        let next =
+            tf::IteratorGetNextAsOptional.at(loc).operand(iterator).attrs(self.element_attrs());
         let next = next.result(scalar(types::variant(&[]))).value(ed.at_end(body));
-        let has_value = tf::OptionalHasValue.at(loc).operand(next).result(scalar(Type::i1())).value(ed);
+        let has_value =
+            tf::OptionalHasValue.at(loc).operand(next).result(scalar(Type::i1())).value(ed);
         let branch = tf::IfRegion.at(loc).operand(has_value).results(state.clone().types());
         let (branch, [then, otherwise]) = with_blocks(ed, branch, &[]);
-        tf::Yield.at(loc).operand(has_value).operands(branch.results()).operands(others.clone()).create(ed);
+        tf::Yield
+            .at(loc)
+            .operand(has_value)
+            .operands(branch.results())
+            .operands(others.clone())
+            .create(ed);
 
-        let element = tf::OptionalGetValue.at(loc).operand(next).results(self.element.iter().copied());
-        let arguments = state.clone().chain(element.create(ed.at_end(then)).results()).chain(others);
+        let element =
+            tf::OptionalGetValue.at(loc).operand(next).results(self.element.iter().copied());
+        let arguments =
+            state.clone().chain(element.create(ed.at_end(then)).results()).chain(others);
         let arguments = cast_all(ed, loc, arguments, self.reducer.inputs().iter().copied());
         let call = func::call(ed, loc, self.reducer, arguments);
-        let placement = self.op.attrs().filtered(|name, _| name == sym!("device") || name.starts_with('_'));
+        let placement =
+            self.op.attrs().filtered(|name, _| name == sym!("device") || name.starts_with('_'));
         ed.set_attrs(call, call.attrs().with_all(placement.iter()));
         tf::Yield.at(loc).operands(call.results()).create(ed);
         tf::Yield.at(loc).operands(state).create(ed.at_end(otherwise));

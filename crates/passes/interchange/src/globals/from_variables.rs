@@ -25,13 +25,17 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     for (root, name) in roots(module) {
         for handle in flow.aliases(root).into_iter().chain([root]) {
             let other = *names.entry(handle).or_insert(name);
-            if other != name || flow.final_uses(handle).any(|x| x.index() > 0 || !is_access(x.user())) {
+            if other != name
+                || flow.final_uses(handle).any(|x| x.index() > 0 || !is_access(x.user()))
+            {
                 kept.extend([name, other]);
             }
         }
     }
-    let variable_of = |op: Op| names.get(&op.operand(0)).filter(|name| !kept.contains(name)).copied()?;
-    let accesses = module.walk().filter(|&op| is_access(op)).filter_map(|op| Some((op, variable_of(op)?)));
+    let variable_of =
+        |op: Op| names.get(&op.operand(0)).filter(|name| !kept.contains(name)).copied()?;
+    let accesses =
+        module.walk().filter(|&op| is_access(op)).filter_map(|op| Some((op, variable_of(op)?)));
     let accesses: Vec<(Op, Name)> = accesses.collect();
     let written = accesses.iter().filter(|(op, _)| op.is(tf::AssignVariableOp));
     let written: HashSet<Name> = written.map(|&(_, name)| name).collect();
@@ -48,8 +52,11 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
 fn roots(module: Op) -> Vec<(Value, Option<Name>)> {
     let mut roots = Vec::new();
     for function in Function::all_in(module).filter(|function| function.is_public()) {
-        let name = |argument: Value| saved_model::bound_input(function, argument.index())?.symbol_name();
-        roots.extend(function.arguments().filter(|x| types::is_resource(x.ty())).map(|x| (x, name(x))));
+        let name =
+            |argument: Value| saved_model::bound_input(function, argument.index())?.symbol_name();
+        roots.extend(
+            function.arguments().filter(|x| types::is_resource(x.ty())).map(|x| (x, name(x))),
+        );
     }
     for handle in module.walk().filter(|op| op.is(tf::VarHandleOp)).flat_map(Op::results) {
         let identity = ResourceIdentity::of(handle).filter(|id| !id.shared_name.is_empty());

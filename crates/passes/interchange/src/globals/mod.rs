@@ -19,7 +19,14 @@ struct Global {
 
 impl Global {
     /// Creates it at the insertion point.
-    fn declare(self, ed: &mut Editor, source: Op, visibility: &str, is_mutable: bool, value: Option<Attr>) {
+    fn declare(
+        self,
+        ed: &mut Editor,
+        source: Op,
+        visibility: &str,
+        is_mutable: bool,
+        value: Option<Attr>,
+    ) {
         (ml_program::Global.at(source.loc()).attr(sym!("sym_name"), self.name))
             .attr(sym!("sym_visibility"), visibility)
             .attr(sym!("type"), self.ty)
@@ -33,12 +40,20 @@ impl Global {
         let (loc, symbol) = (access.loc(), Attr::symbol(self.name));
         ed.before(access);
         if access.is(tf::ReadVariableOp) {
-            let loaded = ml_program::GlobalLoad.at(loc).attr(sym!("global"), symbol).result(self.ty).value(ed);
+            let loaded = ml_program::GlobalLoad
+                .at(loc)
+                .attr(sym!("global"), symbol)
+                .result(self.ty)
+                .value(ed);
             let loaded = cast_all(ed, loc, [loaded], [access.ty()]);
             ed.replace_op(access, loaded);
         } else {
             let stored = cast_all(ed, loc, [access.operand(1)], [self.ty]);
-            ml_program::GlobalStore.at(loc).attr(sym!("global"), symbol).operands(stored).replace(ed, access);
+            ml_program::GlobalStore
+                .at(loc)
+                .attr(sym!("global"), symbol)
+                .operands(stored)
+                .replace(ed, access);
         }
     }
 }

@@ -14,4 +14,5 @@ mod weights;
 
 use tfmill_rewrite::Pass;
 
-pub static PASSES: &[Pass] = &[float16::PASS, integers::PASS, prepare::PASS, stablehlo::PASS, weights::PASS];
+pub static PASSES: &[Pass] =
+    &[float16::PASS, integers::PASS, prepare::PASS, stablehlo::PASS, weights::PASS];

@@ -22,7 +22,11 @@ use tfmill_semantics::{Prim, Reducer, evaluate};
 use super::constants::{self, FEWEST_WEIGHTS, is_real};
 use super::marks;
 
-pub const PASS: Pass = Pass::on_module("mill-quantize-stablehlo", "Quantizes the weights and products of StableHLO.", run);
+pub const PASS: Pass = Pass::on_module(
+    "mill-quantize-stablehlo",
+    "Quantizes the weights and products of StableHLO.",
+    run,
+);
 
 /// No sum of this many products of bytes overflows 32 bits.
 const MAX_TERMS: usize = 1 << 16;
@@ -43,7 +47,9 @@ struct Stored {
 
 fn layer_of(op: Op) -> Option<Layer> {
     let channels = match op.kind() {
-        hlo::Gather | hlo::DynamicGather => return Some(Layer { weights: 0, channels: Some([0, 0]) }),
+        hlo::Gather | hlo::DynamicGather => {
+            return Some(Layer { weights: 0, channels: Some([0, 0]) });
+        }
         hlo::Convolution | hlo::DynamicConv => {
             let axes = ConvDims::of(op)?;
             Some([axes.kernel_output as usize, axes.output_feature as usize])
@@ -62,7 +68,9 @@ fn layer_of(op: Op) -> Option<Layer> {
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let mut made: HashMap<(Value, Option<usize>), Stored> = HashMap::default();
     let is_open = |op: &Op| op.results().any(is_real) && !op.has_attr(marks::keep_float());
-    for (op, layer) in module.walk_post_order().filter(is_open).filter_map(|op| Some((op, layer_of(op)?))) {
+    for (op, layer) in
+        module.walk_post_order().filter(is_open).filter_map(|op| Some((op, layer_of(op)?)))
+    {
         let weights = op.operand(layer.weights);
         let Some(numbers) = constants::floats(weights) else { continue };
         let input = input_scale(op, layer, &numbers);
@@ -79,7 +87,16 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         match input.and_then(|input| in_integers(&b, op, layer, &stored, &input)) {
             Some(result) => _ = b.replace(op, result),
             None => {
-                let real = b.mul(converted(&b, stored.constant, Type::f32()), along(&b, &stored.uniform.scales, DType::F32, stored.uniform.axis, numbers.rank()));
+                let real = b.mul(
+                    converted(&b, stored.constant, Type::f32()),
+                    along(
+                        &b,
+                        &stored.uniform.scales,
+                        DType::F32,
+                        stored.uniform.axis,
+                        numbers.rank(),
+                    ),
+                );
                 cx.set_operand(op, layer.weights, real);
             }
         }
@@ -94,7 +111,11 @@ fn store(ed: &mut Editor, weights: Value, axis: Option<usize>) -> Option<Stored>
     let numbers = constants::floats(weights)?;
     let uniform = constants::for_weights(&numbers, axis)?;
     let bytes = quantization::quantize(&numbers, &uniform)?;
-    let constant = Family::Stable.constant(ed.at(Point::after_value(weights)), weights.loc(), Attr::tensor(bytes.clone()));
+    let constant = Family::Stable.constant(
+        ed.at(Point::after_value(weights)),
+        weights.loc(),
+        Attr::tensor(bytes.clone()),
+    );
     Some(Stored { constant, bytes, uniform })
 }
 
@@ -109,8 +130,11 @@ fn input_scale(op: Op, layer: Layer, weights: &Tensor) -> Option<Uniform> {
         _ => false,
     };
     let terms = weights.len() / *weights.shape().get(layer.channels?[0])? as usize;
-    let range = marks::range_of(op.operand(0)).filter(|range| (range.max - range.min).is_finite())?;
-    (is_plain && terms <= MAX_TERMS).then(|| quantization::for_range(range.including(0.0), quantization::storage(8, true, false)))
+    let range =
+        marks::range_of(op.operand(0)).filter(|range| (range.max - range.min).is_finite())?;
+    (is_plain && terms <= MAX_TERMS).then(|| {
+        quantization::for_range(range.including(0.0), quantization::storage(8, true, false))
+    })
 }
 
 fn converted(b: &Build<'_>, x: Value, element: Type) -> Value {
@@ -123,19 +147,28 @@ fn along(b: &Build<'_>, numbers: &[f64], dtype: DType, axis: Option<usize>, rank
     b.tensor(Tensor::from_floats(dtype, &shape.unwrap_or_default(), numbers.iter().copied()))
 }
 
-fn in_integers(b: &Build<'_>, op: Op, layer: Layer, stored: &Stored, input: &Uniform) -> Option<Value> {
+fn in_integers(
+    b: &Build<'_>,
+    op: Op,
+    layer: Layer,
+    stored: &Stored,
+    input: &Uniform,
+) -> Option<Value> {
     let ([axis, result_axis], rank) = (layer.channels?, op.ty().rank()?);
     let (step, zero) = (input.scales[0], input.zero_points[0] as f64);
-    let wide = evaluate(&Prim::Cast(DType::I32), std::slice::from_ref(&stored.bytes)).ok()?.pop()?;
+    let wide =
+        evaluate(&Prim::Cast(DType::I32), std::slice::from_ref(&stored.bytes)).ok()?.pop()?;
     let others = Tensor::vector(&other_axes(wide.rank(), &[axis as i64]));
     let sums = evaluate(&Prim::Reduce { reducer: Reducer::Sum, keep_dims: false }, &[wide, others]);
     let offsets = Vec::from_iter(sums.ok()?.pop()?.to_floats()?.into_iter().map(|sum| sum * zero));
 
     let x = if op.is(hlo::Convolution) { padded(b, op)? } else { op.operand(0) };
     let steps = b.plus(b.tf(tf::Round, &[b.times(x, 1.0 / step)]), zero);
-    let steps = b.tf(tf::Minimum, &[b.tf(tf::Maximum, &[steps, b.like(x, -128.0)]), b.like(x, 127.0)]);
+    let steps =
+        b.tf(tf::Minimum, &[b.tf(tf::Maximum, &[steps, b.like(x, -128.0)]), b.like(x, 127.0)]);
     let attrs = op.attrs().without(sym!("padding")).without(sym!("lhs_dilation"));
-    let product = b.op(op.kind(), &[converted(b, steps, Type::int(8)), stored.constant]).attrs(attrs);
+    let product =
+        b.op(op.kind(), &[converted(b, steps, Type::int(8)), stored.constant]).attrs(attrs);
     let product = b.typed(product, op.ty().with_element(Type::i32()));
 
     let centred = b.sub(product, along(b, &offsets, DType::I32, Some(result_axis), rank));
@@ -157,7 +190,8 @@ fn padded(b: &Build<'_>, convolution: Op) -> Option<Value> {
     if [&low, &high, &inner].into_iter().flatten().all(|&amount| amount == 0) {
         return Some(x);
     }
-    let pad = b.op(hlo::Pad, &[x, b.like(x, 0.0)])
+    let pad = b
+        .op(hlo::Pad, &[x, b.like(x, 0.0)])
         .attr(sym!("edge_padding_low"), Family::Stable.dims(&low))
         .attr(sym!("edge_padding_high"), Family::Stable.dims(&high))
         .attr(sym!("interior_padding"), Family::Stable.dims(&inner));

@@ -19,7 +19,9 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     for batch in module.walk().filter(|op| op.is(tf::BatchFunction)) {
         let queue = [sym!("container"), sym!("shared_name")].map(|name| batch.str_attr(name));
         let is_shared = queue[1].is_some_and(|name| !name.is_empty());
-        let Some(own) = Function::named_by(batch, sym!("f")).filter(|_| is_shared) else { continue };
+        let Some(own) = Function::named_by(batch, sym!("f")).filter(|_| is_shared) else {
+            continue;
+        };
         let kept = *by_queue.entry(queue).or_insert(own);
         if kept == own {
             continue;

@@ -20,7 +20,9 @@ pub const PASS: Pass = Pass::on_module(
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let takes_constant = |op: &Op| op.is(tf::If) && op.operands().skip(1).any(is_constant);
     for (number, op) in module.walk_post_order().filter(takes_constant).enumerate() {
-        let (Some(functions), Some(caller)) = (branches(op), Function::around(op)) else { continue };
+        let (Some(functions), Some(caller)) = (branches(op), Function::around(op)) else {
+            continue;
+        };
         for (branch, (attr, _)) in functions.into_iter().zip(sides()) {
             let wrapper = wrap(cx.before(*caller), op, branch, number);
             cx.set_attr(op, attr, wrapper.symbol());

@@ -77,8 +77,10 @@ fn merge(ed: &mut Editor, caller: Function, group: &[Op], prefix: &str) {
         let name = caller.unused_symbol_name(&format!("{prefix}_{side}"));
         let joint = private_function(ed.before(*caller), loc, name, &inputs, &outputs);
         let mut results: Vec<Value> = Vec::new();
-        for (op, branch) in group.iter().filter_map(|&op| Some((op, Function::named_by(op, attr)?))) {
-            let kind = if is_stateless(op) { tf::PartitionedCall } else { tf::StatefulPartitionedCall };
+        for (op, branch) in group.iter().filter_map(|&op| Some((op, Function::named_by(op, attr)?)))
+        {
+            let kind =
+                if is_stateless(op) { tf::PartitionedCall } else { tf::StatefulPartitionedCall };
             let call = partitioned_call(kind, op.loc(), branch).operands(joint.arguments());
             results.extend(call.results(op.results().types()).create(ed).results());
         }

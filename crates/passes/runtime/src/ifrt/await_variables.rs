@@ -18,7 +18,10 @@ pub const PASS: Pass = Pass::on_functions(
 
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for load in function.walk_post_order().filter(|op| op.is(tf::IfrtLoadVariable)) {
-        let new = tf_mlrt::TfIfrtLoadVariable.at(load.loc()).operands(load.operands()).attrs(load.attrs());
+        let new = tf_mlrt::TfIfrtLoadVariable
+            .at(load.loc())
+            .operands(load.operands())
+            .attrs(load.attrs());
         let new = new.results([load.result(0).ty(), mlrt::future()]).create(cx.before(load));
         cx.replace_all_uses(load.result(0), new.result(0));
         await_when_needed(cx, load.result(1), new.result(1));

@@ -18,7 +18,8 @@ pub const PASS: Pass = Pass::on_functions(
 fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     for call in function.walk().filter(|op| op.is(tf::IfrtCall)) {
         let variables = call.ints_attr(variable_indices()).unwrap_or_default();
-        let inputs = (0..).zip(call.operands()).filter(|(index, _)| variables.binary_search(index).is_err());
+        let inputs =
+            (0..).zip(call.operands()).filter(|(index, _)| variables.binary_search(index).is_err());
         for producer in inputs.filter_map(|(_, value)| value.def()) {
             if producer.dialect_name() == "tf" {
                 place_on_tpu_host(cx, producer);

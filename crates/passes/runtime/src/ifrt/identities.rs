@@ -15,9 +15,11 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
     };
     for op in function.walk_post_order().filter(is_plain) {
         // The identity of a reference is a read.
-        let pairs = op.results().zip(op.operands()).filter(|(_, x)| types::drop_ref(x.ty()) == x.ty());
+        let pairs =
+            op.results().zip(op.operands()).filter(|(_, x)| types::drop_ref(x.ty()) == x.ty());
         for (result, operand) in pairs {
-            let takes_any_shape = |user: Op| user.dialect_name() == "tf" && !user.has(Traits::TERMINATOR);
+            let takes_any_shape =
+                |user: Op| user.dialect_name() == "tf" && !user.has(Traits::TERMINATOR);
             cx.replace_uses_if(result, operand, |place| {
                 result.ty() == operand.ty() || takes_any_shape(place.user())
             });

@@ -14,11 +14,15 @@ use tfmill_rewrite::{Pass, PassContext};
 use super::variable_indices;
 use crate::effects::written_handles;
 
-pub const PASS: Pass =
-    Pass::on_module("sink-variable-as-named-array", "Passes variables to IFRT programs by key.", run);
+pub const PASS: Pass = Pass::on_module(
+    "sink-variable-as-named-array",
+    "Passes variables to IFRT programs by key.",
+    run,
+);
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
-    let written = written_handles(module, module.walk().filter(|op| !op.is(tf::IfrtRestoreVariableOp)));
+    let written =
+        written_handles(module, module.walk().filter(|op| !op.is(tf::IfrtRestoreVariableOp)));
     let is_loaded = |op: &Op| op.is(tf::ReadVariableOp) && !written.contains(&op.operand(0));
     for read in module.walk_post_order().filter(is_loaded) {
         let (on_device, on_host): (Vec<Use>, Vec<Use>) =

@@ -30,7 +30,11 @@ fn path_to_variable(mut value: Value) -> Result<Option<Vec<Op>>> {
             tf::Cast => !path.iter().any(|op| op.is(tf::Cast)),
             _ => false,
         };
-        ensure!(user, is_known && value.has_one_use() && user.block() == block, "is not a supported user of RestoreV2Op");
+        ensure!(
+            user,
+            is_known && value.has_one_use() && user.block() == block,
+            "is not a supported user of RestoreV2Op"
+        );
         path.push(user);
         match user.results().next() {
             Some(result) => value = result,
@@ -49,7 +53,8 @@ fn lower(ed: &mut Editor, restore: Op) -> Result {
     let later = |a: Op, b: Op| if a.is_before(b) { b } else { a };
     let last = assignments.iter().copied().fold(restore, later);
     for &assignment in &assignments {
-        let users = assignment.operand(0).users().filter_map(|user| restore.block()?.ancestor_of(user));
+        let users =
+            assignment.operand(0).users().filter_map(|user| restore.block()?.ancestor_of(user));
         let mut between = users.filter(|&user| assignment.is_before(user) && user.is_before(last));
         if let Some(user) = between.next() {
             return Err(user.error("uses a variable before all of its checkpoint is restored"));

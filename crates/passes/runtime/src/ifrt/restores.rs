@@ -28,7 +28,9 @@ fn restores(function: Op) -> Vec<Op> {
 
 /// `None` unless the names and slices are constants.
 fn entries(restore: Op) -> Option<Vec<Entry>> {
-    let list = |index| restore.operand(index).constant_tensor().filter(|list| list.len() == restore.result_count());
+    let list = |index| {
+        restore.operand(index).constant_tensor().filter(|list| list.len() == restore.result_count())
+    };
     let lists = [list(1)?, list(2)?];
     let texts = |index| lists.each_ref().map(|list| Bytes::copy_from_slice(list.element(index)));
     Some(restore.results().map(|result| Entry { result, texts: texts(result.index()) }).collect())
@@ -40,18 +42,29 @@ fn restore_together(ed: &mut Editor, model: Op, entries: &[Entry]) {
     let lists = [0, 1].map(|which| {
         let texts = entries.iter().map(|entry| entry.texts[which].clone()).collect();
         let list = Tensor::from_strings(&shape, texts).expect("the shape is the list's length");
-        tf::constant(ed.before(model), model.loc(), Attr::dense(Type::tensor(&shape, types::string()), list))
+        tf::constant(
+            ed.before(model),
+            model.loc(),
+            Attr::dense(Type::tensor(&shape, types::string()), list),
+        )
     });
     let new = tf::RestoreV2.at(model.loc()).operand(model.operand(0)).operands(lists);
     let new = new.attrs(model.attrs().without("dtypes".into()));
     let new = new.results(entries.iter().map(|entry| entry.result.ty())).create(ed);
-    entries.iter().zip(new.results()).for_each(|(entry, new)| ed.replace_all_uses(entry.result, new));
+    entries
+        .iter()
+        .zip(new.results())
+        .for_each(|(entry, new)| ed.replace_all_uses(entry.result, new));
 }
 
 fn split(cx: &mut PassContext<'_>, function: Op) -> Result {
     for restore in restores(function).into_iter().filter(|op| op.result_count() > 1) {
         let entries = entries(restore).unwrap_or_default();
-        ensure!(restore, !entries.is_empty(), "must have a constant name and slice for each result");
+        ensure!(
+            restore,
+            !entries.is_empty(),
+            "must have a constant name and slice for each result"
+        );
         entries.chunks(1).for_each(|entry| restore_together(cx, restore, entry));
         cx.erase(restore);
     }
@@ -91,5 +104,7 @@ fn groups(block: Block) -> Vec<Vec<Op>> {
 
 fn may_save(op: Op) -> bool {
     let runs_others = op.region_count() > 0 || callees(op).is_some();
-    op.name().starts_with("tf.Save") || op.is(tf::MergeV2Checkpoints) || (runs_others && !op.has_no_effects())
+    op.name().starts_with("tf.Save")
+        || op.is(tf::MergeV2Checkpoints)
+        || (runs_others && !op.has_no_effects())
 }

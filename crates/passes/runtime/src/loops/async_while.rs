@@ -35,14 +35,18 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let (mut names, mut made) = (FunctionNames::default(), HashMap::default());
     for the_loop in Loop::candidates(module).into_iter().filter_map(Loop::new) {
         let Loop { cond, body, .. } = the_loop;
-        let (invariant, changing) = (0..body.inputs().len()).partition(|&i| the_loop.is_invariant(i));
-        let tested = cond.arguments().filter(|value| !value.is_unused()).map(Value::index).collect();
+        let (invariant, changing) =
+            (0..body.inputs().len()).partition(|&i| the_loop.is_invariant(i));
+        let tested =
+            cond.arguments().filter(|value| !value.is_unused()).map(Value::index).collect();
         let roles = Roles { changing, invariant, tested };
         if !made.contains_key(&(cond, body)) && !is_worth_it(the_loop, &roles) {
             continue;
         }
         let (predicate, round) = *made.entry((cond, body)).or_insert_with(|| {
-            let mut name = |base: Function, role| names.unique(module, &format!("{}/TfMlrtAsyncWhile{role}", base.name()));
+            let mut name = |base: Function, role| {
+                names.unique(module, &format!("{}/TfMlrtAsyncWhile{role}", base.name()))
+            };
             let predicate = cond.duplicate(cx, &name(cond, "Predicate"));
             predicate.retain_arguments(cx, |index| roles.tested.binary_search(&index).is_ok());
             cx.move_after(*predicate, *cond);
@@ -88,7 +92,13 @@ fn test(ed: &mut Editor, op: Op, predicate: Function, arguments: Vec<Value>) -> 
     call.result(predicate.outputs()[0]).value(ed)
 }
 
-fn make_round(ed: &mut Editor, the_loop: Loop, roles: &Roles, predicate: Function, name: Name) -> Function {
+fn make_round(
+    ed: &mut Editor,
+    the_loop: Loop,
+    roles: &Roles,
+    predicate: Function,
+    name: Name,
+) -> Function {
     let (body, loc) = (the_loop.body, the_loop.op.loc());
     let argument = |index: usize| body.body().argument(index);
     let mut types = vec![mlrt::promise()];
@@ -102,7 +112,10 @@ fn make_round(ed: &mut Editor, the_loop: Loop, roles: &Roles, predicate: Functio
     let (mut futures, mut promises) = (HashMap::default(), HashMap::<Value, Vec<Value>>::default());
     for (place, &index) in roles.changing.iter().enumerate() {
         futures.insert(argument(index), round.body().argument(1 + 2 * place));
-        promises.entry(the_loop.next(index)).or_default().push(round.body().argument(2 + 2 * place));
+        promises
+            .entry(the_loop.next(index))
+            .or_default()
+            .push(round.body().argument(2 + 2 * place));
     }
     let mut obtain = |ed: &mut Editor, mapping: &mut Mapping, value: Value| {
         if let Some(future) = futures.remove(&value) {
@@ -144,7 +157,8 @@ fn make_round(ed: &mut Editor, the_loop: Loop, roles: &Roles, predicate: Functio
 
 fn replace(ed: &mut Editor, the_loop: Loop, roles: &Roles, predicate: Function, round: Function) {
     let op = the_loop.op;
-    let first = test(ed.before(op), op, predicate, roles.tested.iter().map(|&i| op.operand(i)).collect());
+    let first =
+        test(ed.before(op), op, predicate, roles.tested.iter().map(|&i| op.operand(i)).collect());
     let order = [&roles.changing[..], &roles.invariant].concat();
     let pipelined = (tf_mlrt::TfAsyncWhile.at(op.loc()).operand(first))
         .operands(order.iter().map(|&index| op.operand(index)))
@@ -154,8 +168,10 @@ fn replace(ed: &mut Editor, the_loop: Loop, roles: &Roles, predicate: Function, 
         .create(ed);
 
     // An op after the loop may write what the loop reads, so it must not overtake it.
-    let must_finish = the_loop.all_ops().any(|op| only_reads(op) && !op.name().starts_with("tf.TensorArray"));
-    let mut futures: Vec<(usize, Value)> = order.into_iter().zip(pipelined.results().skip(1)).collect();
+    let must_finish =
+        the_loop.all_ops().any(|op| only_reads(op) && !op.name().starts_with("tf.TensorArray"));
+    let mut futures: Vec<(usize, Value)> =
+        order.into_iter().zip(pipelined.results().skip(1)).collect();
     futures.sort_by_key(|&(index, _)| index);
     for (index, future) in futures {
         let result = op.result(index);

@@ -21,7 +21,8 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let mut made = HashMap::default();
     for the_loop in Loop::candidates(module).into_iter().filter_map(Loop::new) {
         if let Some(shape) = MapShape::of(the_loop) {
-            let round = *made.entry(the_loop.body).or_insert_with(|| make_round(cx, the_loop.body, &shape));
+            let round =
+                *made.entry(the_loop.body).or_insert_with(|| make_round(cx, the_loop.body, &shape));
             replace(cx, the_loop.op, &shape, round);
         }
     }
@@ -33,7 +34,8 @@ fn counter_type() -> Type {
 }
 
 fn make_round(ed: &mut Editor, body: Function, shape: &MapShape) -> Function {
-    let mut types: Vec<Type> = shape.outputs.iter().flat_map(|_| [mlrt::future(), mlrt::promise()]).collect();
+    let mut types: Vec<Type> =
+        shape.outputs.iter().flat_map(|_| [mlrt::future(), mlrt::promise()]).collect();
     let first_counter = types.len();
     types.extend([counter_type(); 2]);
     types.extend(shape.invariants.iter().map(|&index| body.inputs()[index]));
@@ -44,7 +46,8 @@ fn make_round(ed: &mut Editor, body: Function, shape: &MapShape) -> Function {
     let mut mapping = Mapping::new();
     let place = shape.counter(shape.outputs[0].1.operand(1));
     for &index in &shape.counters {
-        let (own, mut given) = (old.argument(index), new.argument(first_counter + usize::from(place == Some(index))));
+        let (own, mut given) =
+            (old.argument(index), new.argument(first_counter + usize::from(place == Some(index))));
         if own.users().any(|user| user.dialect_name() == "func") {
             given = cast(ed, given, own.ty());
         }
@@ -56,12 +59,17 @@ fn make_round(ed: &mut Editor, body: Function, shape: &MapShape) -> Function {
     let is_write = |op: Op| shape.outputs.iter().any(|&(_, write)| write == op);
     let is_list = |value: Value| {
         let source = without_identities(value);
-        shape.outputs.iter().any(|&(index, write)| [old.argument(index), write.result(0)].contains(&source))
+        shape
+            .outputs
+            .iter()
+            .any(|&(index, write)| [old.argument(index), write.result(0)].contains(&source))
     };
     for op in old.body_ops().filter(|&op| !is_write(op)) {
         match op.kind() {
             tf::Identity if is_list(op.operand(0)) => {}
-            tf::Identity if op.ty() == op.operand(0).ty() && !op.users().any(|user| user.is(func::Call)) => {
+            tf::Identity
+                if op.ty() == op.operand(0).ty() && !op.users().any(|user| user.is(func::Call)) =>
+            {
                 mapping.insert(op.result(0), mapping.lookup(op.operand(0)));
             }
             _ => _ = ed.clone_op(op, &mut mapping),
@@ -71,9 +79,13 @@ fn make_round(ed: &mut Editor, body: Function, shape: &MapShape) -> Function {
         let list = write.operand(written_operand(write));
         mapping.insert(list, await_tensor(ed, write.loc(), new.argument(2 * number), list.ty()));
     }
-    let writes: Vec<Op> = shape.outputs.iter().map(|&(_, write)| ed.clone_op(write, &mut mapping)).collect();
+    let writes: Vec<Op> =
+        shape.outputs.iter().map(|&(_, write)| ed.clone_op(write, &mut mapping)).collect();
     for (number, write) in writes.into_iter().enumerate() {
-        tf_mlrt::TfPromise.at(write.loc()).operands([new.argument(2 * number + 1), write.result(0)]).create(ed);
+        tf_mlrt::TfPromise
+            .at(write.loc())
+            .operands([new.argument(2 * number + 1), write.result(0)])
+            .create(ed);
     }
     func::Return.at(body.loc()).create(ed);
     round
@@ -113,7 +125,9 @@ fn replace(ed: &mut Editor, op: Op, shape: &MapShape, round: Function) {
         .attr(sym!("num_tensor_list_or_flow_in"), Attr::int(sizes[1], Type::i32()))
         .attr(sym!("operandSegmentSizes"), Attr::dense_array(Type::i32(), &sizes))
         .create(ed);
-    lists().zip(map.results()).for_each(|(index, list)| ed.replace_all_uses(op.result(index), list));
+    lists()
+        .zip(map.results())
+        .for_each(|(index, list)| ed.replace_all_uses(op.result(index), list));
     for result in op.results().filter(|result| !result.is_unused()) {
         let mut last = op.operand(result.index());
         if shape.counters.contains(&result.index()) {

@@ -29,7 +29,8 @@ impl Loop {
 
     fn new(op: Op) -> Option<Self> {
         let [cond, body] = callees(op)?.0.into_inner().ok()?;
-        let is_simple = |f: Function| f.region(0).only_block().is_some_and(|b| b.terminator().is_some());
+        let is_simple =
+            |f: Function| f.region(0).only_block().is_some_and(|b| b.terminator().is_some());
         let this = Self { op, cond, body };
         (is_simple(cond) && is_simple(body) && this.all_ops().all(may_overlap)).then_some(this)
     }

@@ -48,8 +48,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     use_exported_names(cx, module)?;
     let mut attrs = module.attrs().filtered(|name, _| !saved_model::is_own_attr(name));
     if !initializers.is_empty() {
-        attrs = attrs
-            .with(initializers_attr(), Attr::array(initializers.iter().map(|f| f.name())));
+        attrs = attrs.with(initializers_attr(), Attr::array(initializers.iter().map(|f| f.name())));
     }
     cx.set_attrs(module, attrs);
     Ok(())

@@ -34,7 +34,11 @@ pub const PASS: Pass =
                 "Keeps the number of steps that a model was trained with.",
             ),
             PassOption::new("keep-weight-ranges", "false", "Folds no fake quantization away."),
-            PassOption::new("identify-dilations", "true", "Also does what tfl-identify-dilated-conv does."),
+            PassOption::new(
+                "identify-dilations",
+                "true",
+                "Also does what tfl-identify-dilated-conv does.",
+            ),
             PassOption::new("infer-shapes", "false", "Gives all the new ops their shapes."),
             PassOption::new(
                 "allow-unknown-channels",
@@ -74,7 +78,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         move |ed, op| simple::transpose_matmul(ed, op, options),
     );
     let first = quantization::add_rules(first, cx.option("use-fake-quant-num-bits")?);
-    let first = first.with(if cx.option("identify-dilations")? { dilated_conv::RULES } else { &[] });
+    let first =
+        first.with(if cx.option("identify-dilations")? { dilated_conv::RULES } else { &[] });
     if !cx.option::<bool>("keep-weight-ranges")? {
         quantization::fold_unwrapped(cx, function);
     }

@@ -31,7 +31,10 @@ pub fn add_rules(rules: RuleSet<'_>, keeps_steps: bool) -> RuleSet<'_> {
 
 /// A constant loses its range this way, unless its fake quantization is wrapped.
 pub fn fold_unwrapped(ed: &mut Editor, function: Op) {
-    function.walk_post_order().filter(|op| KINDS.contains(&op.kind())).for_each(|op| _ = fold(ed, op));
+    function
+        .walk_post_order()
+        .filter(|op| KINDS.contains(&op.kind()))
+        .for_each(|op| _ = fold(ed, op));
 }
 
 /// `-tfl-raise-custom-ops` wraps these ops to keep them from being folded until now.

@@ -48,12 +48,19 @@ fn stablehlo_and_saved_models_multiply_integers() {
     let scratch = Scratch::new("quantize_stablehlo");
     let data = scratch.arrays("data.npz", "image", &[8, 1, 8, 8, 3]);
     for target in ["stablehlo", "saved-model"] {
-        let flags = ["--quantize", "int8", "--calibration", &data, "--verify", "--tolerance", "0.01"];
-        let said = remarks(&[&["convert", EXAMPLE, "--to", target, "-o", &scratch.path(target)], &flags[..]].concat());
+        let flags =
+            ["--quantize", "int8", "--calibration", &data, "--verify", "--tolerance", "0.01"];
+        let said = remarks(
+            &[&["convert", EXAMPLE, "--to", target, "-o", &scratch.path(target)], &flags[..]]
+                .concat(),
+        );
         assert_contains(&said, &["verified on 4 calls: relative RMS error"]);
     }
     let text = fs::read_to_string(scratch.path("stablehlo")).unwrap();
-    assert_contains(&text, &["tensor<3x3x3x4xi8>) -> tensor<?x8x8x4xi32>", "tensor<4x3xi8>) -> tensor<?x3xi32>"]);
+    assert_contains(
+        &text,
+        &["tensor<3x3x3x4xi8>) -> tensor<?x8x8x4xi32>", "tensor<4x3xi8>) -> tensor<?x3xi32>"],
+    );
     assert!(!text.contains("mill."));
 }
 

@@ -72,7 +72,9 @@ fn upstream_passes(cx: &PassContext<'_>) -> Result<String> {
                 format!("mill-functionalize-control-flow{{error-prefix={name}}},{BACK_TO_GRAPHS}")
             }
             "IsolatePlacerInspectionRequiredOpsPass" => "mill-isolate-resource-calls".to_owned(),
-            _ => return Err(Diagnostic::error(Loc::UNKNOWN, format!("could not find pass {name}"))),
+            _ => {
+                return Err(Diagnostic::error(Loc::UNKNOWN, format!("could not find pass {name}")));
+            }
         });
     }
     // Upstream goes through a GraphDef and back.
