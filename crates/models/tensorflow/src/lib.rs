@@ -20,6 +20,8 @@ pub use saved_model::{ImportedModel, SavedModelOptions, import_saved_model};
 
 /// Where a SavedModel keeps its checkpoint.
 pub const CHECKPOINT_PREFIX: &str = "variables/variables";
+/// The GraphDef version of the reference release. Modules that state none get it.
+const GRAPH_VERSION: i32 = 2474;
 /// The tag of a graph whose module has no `tf.tags`.
 const SERVING_TAG: &str = "serve";
 /// The method of a signature whose function has no `tf.method_name`.

@@ -8,6 +8,7 @@
 //! that pair ops with builtins in `builtins.rs`.
 
 mod archive;
+mod block_scales;
 mod builtins;
 mod control_edges;
 mod elements;
@@ -26,7 +27,7 @@ pub use export::tensor::is_constant;
 pub use export::{ExportOptions, Exported, Release, UpstreamLayout, can_export, export};
 pub use import::{import, is_imported};
 pub use stablehlo::KEEPS_CONSTANTS;
-pub use stored::forget_float_details;
+pub use stored::{forget_float_details, with_untyped_quantization};
 pub use upstream_form::UpstreamForm;
 
 /// A file's tables, ready to be printed.

@@ -4,7 +4,7 @@
 //! fields that differ in an attribute. The exporter lays them over its own. So nothing is lost,
 //! whatever the field. A pass that changes a value's type must make a new op, without them.
 
-use tfmill_dialect_standard::Function;
+use tfmill_dialect_standard::{Function, quant};
 use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Attr, Dict, Editor, Name, Op, Value, sym};
 
@@ -95,6 +95,23 @@ pub fn forget_float_details(module: Op) {
             function.set_arg_attr(ed, argument.index(), tensors(), trimmed(argument));
         }
     }
+}
+
+/// A value whose integers stand for real numbers in a way that its type does not tell: by blocks,
+/// or with scales that no `!quant` type can hold. A bias does not count, as kernels ignore its scale.
+pub fn with_untyped_quantization(module: Op) -> Option<Value> {
+    let is_untyped = |value: Value| {
+        let fields = of_value(value)?.as_dict()?.get(sym!("quantization"))?;
+        let parameters = to_table("QuantizationParameters", fields)?;
+        let element = value.ty().element();
+        let is_plain = !quant::is_quantized(value.ty()) && element.is_int();
+        let has_scales = parameters.floats("scale").iter().any(|&scale| scale != 0.0);
+        let ignores_scales = is_plain && has_scales && element.bit_width()? <= 16;
+        Some(ignores_scales || parameters.get("details").is_some())
+    };
+    let arguments = Function::all_in(module).flat_map(|function| function.arguments());
+    let mut values = arguments.chain(module.walk().flat_map(Op::results));
+    values.find(|&value| is_untyped(value) == Some(true))
 }
 
 fn is_marked_as_state(value: Value) -> bool {

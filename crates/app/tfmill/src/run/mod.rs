@@ -74,6 +74,11 @@ impl Model {
 
     /// The model in its saved state, with its initializers run.
     pub(crate) fn interpreter(&self, options: &RunOptions) -> Result<Interpreter<'_>> {
+        if let Some(value) = tfmill_model_tflite::with_untyped_quantization(self.module) {
+            let name = layer_name(value.loc()).unwrap_or_default();
+            let problem = format!("`{name}` is quantized in blocks or has an invalid scale");
+            return Err(Error::new(format!("{problem}, so it cannot be run")).in_file(&self.name));
+        }
         let read_asset = |path: &str| {
             let name = path.strip_prefix("assets/").or(path.rsplit(['/', '\\']).next());
             let content = self.folder.read(&format!("assets/{}", name.unwrap_or(path)));

@@ -19,6 +19,8 @@ use crate::protobuf::{Decoder, Fixed32, decode, message};
 use crate::tensorflow::{DataType, TensorShapeProto, VersionDef};
 use crate::{Error, Result};
 
+const VERSION: i32 = 1;
+
 message! {
     /// The entry with the empty key.
     BundleHeader { 1 num_shards: u32, 2 is_big_endian: bool, 3 version: Option<VersionDef> }
@@ -47,7 +49,9 @@ impl Checkpoint {
         let in_index = |error| Error::new(format!("{index}: {error}"));
         let entries = table::read(&open(&index)?).map_err(in_index)?;
         let header = entries.get(&b""[..]).ok_or_else(|| in_index(Error::new("has no header")))?;
-        let BundleHeader { num_shards, is_big_endian, .. } = decode(header).map_err(in_index)?;
+        let BundleHeader { num_shards, is_big_endian, version } =
+            decode(header).map_err(in_index)?;
+        version.unwrap_or_default().admit(VERSION).map_err(in_index)?;
         if is_big_endian {
             return Err(in_index(Error::new("big-endian checkpoints are not supported")));
         }

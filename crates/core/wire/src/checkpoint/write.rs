@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use tfmill_tensor::{DType, Tensor};
 
-use super::{BundleEntry, BundleHeader, length_checksum, masked, table};
+use super::{BundleEntry, BundleHeader, VERSION, length_checksum, masked, table};
 use crate::protobuf::{Fixed32, encode};
 use crate::tensorflow::{DataType, TensorShapeProto, VersionDef};
 
@@ -21,7 +21,7 @@ pub fn write(
     tensors: &BTreeMap<String, (DataType, Tensor)>,
     shard: &mut dyn Write,
 ) -> io::Result<Vec<u8>> {
-    let version = Some(VersionDef { producer: 1, ..VersionDef::default() });
+    let version = Some(VersionDef { producer: VERSION, ..VersionDef::default() });
     let header = BundleHeader { num_shards: 1, is_big_endian: false, version };
     let mut entries = vec![(&b""[..], encode(&header).to_vec())];
     let mut out = Summing { out: shard, position: 0, checksum: 0 };

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 
 use super::{DataType, DtypeAndShape, TensorProto, TensorShapeProto};
-use crate::Result;
 use crate::protobuf::{Ignored, Lazy, message, oneof};
+use crate::{Error, Result};
 
 pub type Attrs = BTreeMap<String, AttrValue>;
 
@@ -120,6 +120,18 @@ message! {
         1 function: Vec<Lazy<FunctionDef>>,
         2 gradient: Vec<GradientDef>,
         3 registered_gradients: Ignored,
+    }
+}
+
+impl VersionDef {
+    /// Fails if the file says that a reader of this version would misread it.
+    pub fn admit(&self, reader: i32) -> Result {
+        let problem = match self.min_consumer {
+            least if least > reader => format!("needs a reader of version {least}"),
+            _ if self.bad_consumers.contains(&reader) => "rules out this reader".to_owned(),
+            _ => return Ok(()),
+        };
+        Err(Error::new(format!("the file {problem}; tfmill reads version {reader}")))
     }
 }
 

@@ -17,9 +17,6 @@ use tfmill_ir::{Attr, Op, Result, Type, sym};
 use tfmill_tensorflow_proto::{data_type, shape};
 use tfmill_wire::tensorflow::{AttrValue, DataType, NodeDef, VersionDef};
 
-/// The GraphDef version of the reference release, for modules that state none.
-const CURRENT_PRODUCER: i32 = 2474;
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Style {
     /// For other tools to read: no devices and no private attributes.
@@ -70,7 +67,7 @@ fn versions(module: Op) -> VersionDef {
     let bad_consumers =
         stated.get(sym!("bad_consumers")).and_then(Attr::as_ints).unwrap_or_default();
     VersionDef {
-        producer: number(sym!("producer")).unwrap_or(CURRENT_PRODUCER),
+        producer: number(sym!("producer")).unwrap_or(crate::GRAPH_VERSION),
         min_consumer: number(sym!("min_consumer")).unwrap_or(0),
         bad_consumers: bad_consumers.into_iter().map(|version| version as i32).collect(),
     }

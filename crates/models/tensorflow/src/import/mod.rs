@@ -52,6 +52,7 @@ impl<'a> Importer<'a> {
         let mut ed = Editor::new();
         let module = builtin::new_module(&mut ed, Loc::UNKNOWN);
         let versions = graph.versions.clone().unwrap_or_default();
+        versions.admit(crate::GRAPH_VERSION)?;
         let versions_attr = Dict::new([
             (sym!("producer"), versions.producer.into()),
             (sym!("min_consumer"), versions.min_consumer.into()),

@@ -26,6 +26,8 @@ use crate::{archive, control_edges, elements, locations, stablehlo};
 
 const SCHEMA_VERSION: i64 = 3;
 const MIN_RUNTIME_KEY: &str = "min_runtime_version";
+/// Metadata for microcontrollers that refers to tensors by their numbers.
+const NUMBERED_METADATA: [&str; 2] = ["OfflineMemoryAllocation", "COMPRESSION_METADATA"];
 /// Larger codes do not fit the byte that old runtimes read.
 const MAX_SHORT_CODE: i64 = 127;
 
@@ -83,6 +85,7 @@ struct Shared {
 
 /// On the way, the module loses its control nodes and other ops that the file spells otherwise.
 pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
+    refuse_numbered_metadata(module)?;
     let mut functions = subgraph_order(module)?;
     let ed = &mut Editor::new();
     let control_edges = control_edges::take(ed, &functions);
@@ -133,6 +136,16 @@ pub fn export(module: Op, options: ExportOptions) -> Result<Exported> {
         operator_count: shared.operator_count,
         oldest_runtime: shared.oldest_runtime,
     })
+}
+
+fn refuse_numbered_metadata(module: Op) -> Result {
+    let entries = module.attr(sym!("tfl.metadata")).and_then(Attr::as_dict).unwrap_or_default();
+    let Some(key) = NUMBERED_METADATA.into_iter().find(|&key| entries.get(key.into()).is_some())
+    else {
+        return Ok(());
+    };
+    let problem = format!("the metadata `{key}` refers to tensors by number, and these change");
+    Err(Diagnostic::error(module.loc(), problem))
 }
 
 /// An app that knows nothing of signatures runs the first subgraph.

@@ -9,7 +9,7 @@ use super::operator::{self, OperatorCode};
 use super::prepare::NUMERIC_VERIFY;
 use super::{Shared, tensor, upstream, versions};
 use crate::flatbuffer::Table;
-use crate::{elements, sparsity, stored};
+use crate::{block_scales, elements, sparsity, stored};
 
 /// Stands for an operand that is left out.
 const NO_TENSOR: i64 = -1;
@@ -154,6 +154,10 @@ impl Builder<'_> {
         let is_state = is_state || constant.is_some_and(|op| op.has_attr(stored::is_variable()));
         table.set("is_variable", is_state);
         stored::restore(&mut table, stored::of_value(value));
+        block_scales::restore(&mut table, stored::of_value(value), |scales, data| {
+            self.tensors.push(scales.with("buffer", self.shared.buffers.add(data)));
+            self.tensors.len() - 1
+        });
         let has_data = !is_state && !constant.is_some_and(|op| op.has_attr(stored::no_data()));
         let encode = |data: Attr| match tensor::data_of(data) {
             Some(data) => Ok(elements::encode(data, ty)),

@@ -7,7 +7,7 @@ use tfmill_ir::{Attr, Dict, Editor, Loc, Name, Op, Type, Value, Visibility, sym}
 use super::operator::{self, Made};
 use super::{Import, Source, item, tensor};
 use crate::flatbuffer::Table;
-use crate::stored;
+use crate::{block_scales, stored};
 
 struct Tensors<'a> {
     source: &'a Source<'a>,
@@ -75,12 +75,14 @@ impl<'a> Tensors<'a> {
     /// Gives what the value does not tell of the tensor.
     fn bind(&mut self, index: i64, value: Value) -> Import<Dict> {
         let table = self.table(index)?;
-        match self.values[index as usize].replace(value) {
-            None => Ok(tensor::unexplained(table, value)),
-            Some(_) => {
-                Err(format!("the tensor `{}` is written after it has a value", table.text("name")))
-            }
+        if self.values[index as usize].replace(value).is_some() {
+            let name = table.text("name");
+            return Err(format!("the tensor `{name}` is written after it has a value"));
         }
+        block_scales::store(table, tensor::unexplained(table, value), |index| {
+            let table = self.table(index)?;
+            Ok((table.clone(), self.source.buffer(table.int("buffer"))?))
+        })
     }
 
     fn bind_results(&mut self, ed: &mut Editor, op: Op, indices: &[i64]) -> Import<()> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{DENSE, EXAMPLE, Scratch, assert_contains, output, trials};
+use super::{DENSE, EXAMPLE, Scratch, assert_contains, failure, output, trials};
 
 trials![
     slices_and_strings_come_from_the_shards,
@@ -11,6 +11,7 @@ trials![
     a_v1_loop_has_a_source_and_a_sink,
     a_graph_is_cut_at_the_named_tensors,
     mlir_output_reads_back_unchanged,
+    a_graph_for_a_later_reader_is_refused,
     inspect_describes_a_saved_model,
     inspect_guesses_the_ends_of_a_graph,
 ];
@@ -60,6 +61,16 @@ fn mlir_output_reads_back_unchanged() {
         output(&["convert", model, "-o", &text]);
         assert_eq!(output(&["opt", &text]), output(&["opt", model]));
     }
+}
+
+fn a_graph_for_a_later_reader_is_refused() {
+    let scratch = Scratch::new("graph_versions");
+    let graph = std::fs::read_to_string(crate::repository().join(DENSE)).unwrap();
+    let nodes = graph.split("versions").next().unwrap();
+    let with = |fields| scratch.write("graph.pbtxt", format!("{nodes} versions {{ {fields} }}"));
+    output(&["inspect", &with("producer: 9000 min_consumer: 2474 bad_consumers: 7")]);
+    assert_contains(&failure(1, &["inspect", &with("min_consumer: 9000")]), &["version 9000"]);
+    assert_contains(&failure(1, &["inspect", &with("bad_consumers: 2474")]), &["rules out"]);
 }
 
 fn summary(model: &str) -> Value {

@@ -6,6 +6,9 @@ trials![
     the_example_becomes_a_tflite_file,
     unsupported_ops_are_reported_at_once,
     a_tflite_file_survives_a_round_trip,
+    the_scales_of_blocks_are_kept,
+    scales_that_no_type_holds_are_not_ignored,
+    metadata_that_numbers_tensors_is_refused,
     damaged_tflite_files_are_refused,
     an_old_runtime_is_respected,
     devices_are_chosen_and_keep_the_values,
@@ -60,6 +63,50 @@ fn a_tflite_file_survives_a_round_trip() {
         output(&["convert", &text, "-o", &second]);
         assert_eq!(fs::read(&first).unwrap(), fs::read(&second).unwrap(), "{model}, through text");
     }
+}
+
+/// As it comes from a file: dequantized weights, whose tensor has these stored fields.
+fn stored_weights(module_attrs: &str, fields: &str) -> String {
+    format!(
+        r#"module attributes {{tfl.schema_version = 3 : i32 {module_attrs}}} {{
+          func.func @main() -> tensor<2x2xf32> {{
+            %0 = "tfl.pseudo_const"() <{{value = dense<[[1, 2], [3, 4]]> : tensor<2x2xi8>}}>
+              {{tfl.stored_tensor = [{{{fields}}}]}} : () -> tensor<2x2xi8> loc("weights")
+            %1 = "tfl.dequantize"(%0) : (tensor<2x2xi8>) -> tensor<2x2xf32>
+            return %1 : tensor<2x2xf32>
+          }}
+        }}"#
+    )
+}
+
+fn the_scales_of_blocks_are_kept() {
+    let scratch = Scratch::new("tflite_blocks");
+    let fields = r#"
+        quantization = {details = {_table = "BlockwiseQuantization", scales = 7, zero_points = -1}},
+        _scales = {data = dense<[0, 60, 0, 64]> : tensor<4xui8>,
+                   tensor = {name = "of_blocks", shape = [2, 1], type = 1}}"#;
+    let (first, second) = (scratch.path("first.tflite"), scratch.path("second.tflite"));
+    output(&["convert", &scratch.write("model.mlir", stored_weights("", fields)), "-o", &first]);
+    output(&["convert", &first, "-o", &second]);
+    let text = output(&["convert", &second, "--to", "mlir", "-o", "-"]);
+    assert_contains(&text, &["of_blocks", "dense<[0, 60, 0, 64]>", "zero_points = -1"]);
+    let message = failure(1, &["run", &second, "-o", &scratch.path("results.npz")]);
+    assert_contains(&message, &["`weights` is quantized in blocks"]);
+}
+
+fn scales_that_no_type_holds_are_not_ignored() {
+    let scratch = Scratch::new("tflite_zero_scale");
+    let fields = "quantization = {scale = [0.5 : f32, 0.0 : f32], zero_point = [0, 0]}";
+    let model = scratch.write("model.mlir", stored_weights("", fields));
+    let message = failure(1, &["run", &model, "-o", &scratch.path("results.npz")]);
+    assert_contains(&message, &["`weights`", "invalid scale"]);
+}
+
+fn metadata_that_numbers_tensors_is_refused() {
+    let scratch = Scratch::new("tflite_memory_plan");
+    let module = stored_weights(r#", tfl.metadata = {OfflineMemoryAllocation = "plan"}"#, "");
+    let (model, file) = (scratch.write("model.mlir", module), scratch.path("model.tflite"));
+    assert_contains(&failure(1, &["convert", &model, "-o", &file]), &["OfflineMemoryAllocation"]);
 }
 
 fn damaged_tflite_files_are_refused() {
