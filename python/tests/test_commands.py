@@ -69,9 +69,11 @@ def test_errors_have_the_messages_of_the_command():
 
 
 def test_other_threads_go_on_and_ctrl_c_is_obeyed():
+    # A process that was started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        tfmill.run(CONTROL_FLOW, {"x": [0.0, 0.0], "steps": 2**31 - 1}, max_iterations=2**40)
+        tfmill.run(CONTROL_FLOW, {"x": [0.0, 0.0], "steps": 2**31 - 1}, max_iterations=2**22)
     time.sleep(0.3)
     before = time.process_time()
     time.sleep(0.3)
