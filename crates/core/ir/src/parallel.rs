@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 
+use crate::Op;
 use crate::store::scope::{Scope, lock};
 
 /// Enough for recursion to [`crate::MAX_NESTING`], even unoptimised. Untouched pages cost nothing.
@@ -32,6 +33,11 @@ pub fn thread_count() -> usize {
 /// Applies `work` to each item. Starting threads costs about 0.1 ms, so batch tiny jobs.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     map_with(items, || (), |(), item| work(item))
+}
+
+/// Whether `roots` hold so few ops that working on them is done sooner than a thread starts.
+pub fn are_small(roots: &[Op], fewest_ops: usize) -> bool {
+    roots.len() < 2 || roots.iter().flat_map(|op| op.walk()).nth(fewest_ops).is_none()
 }
 
 /// Like [`map`], with a state, such as a cache, that each thread makes once.

@@ -177,18 +177,16 @@ pub(crate) fn in_parallel(
     ops: &[Op],
     work: impl Fn(&mut Workspace, Op) -> Result + Sync,
 ) -> Result {
-    /// Fewer are done sooner than a thread starts.
-    const FEWEST_OPS: usize = 200;
+    const FEWEST_OPS: usize = 500;
     let run = |&op: &Op| {
         let mut workspace = Workspace::default();
         let failure = work(&mut workspace, op).err();
         (workspace.ed, failure)
     };
-    let outcomes =
-        match ops.len() > 1 && ops.iter().flat_map(|op| op.walk()).nth(FEWEST_OPS).is_none() {
-            true => ops.iter().map(run).collect(),
-            false => parallel::map(ops, run),
-        };
+    let outcomes = match parallel::are_small(ops, FEWEST_OPS) {
+        true => ops.iter().map(run).collect(),
+        false => parallel::map(ops, run),
+    };
     let mut result = Ok(());
     for (worker, failure) in outcomes {
         ed.absorb(worker);

@@ -241,7 +241,11 @@ impl Tensor {
             return Cow::Borrowed(values);
         }
         let mut values = vec![T::zeroed(); self.len];
-        bytemuck::cast_slice_mut(&mut values).copy_from_slice(&self.bytes());
+        let out = bytemuck::cast_slice_mut(&mut values);
+        match &self.data {
+            Data::View(view) => view.copy_to(size_of::<T>(), out),
+            _ => out.copy_from_slice(&self.bytes()),
+        }
         Cow::Owned(values)
     }
 

@@ -57,8 +57,12 @@ impl View {
 
     pub fn gather(&self, width: usize) -> Vec<u8> {
         let mut out = vec![0; self.base.len()];
-        gather_into(&self.base, &self.sizes, &self.strides, width, &mut out);
+        self.copy_to(width, &mut out);
         out
+    }
+
+    pub fn copy_to(&self, width: usize, out: &mut [u8]) {
+        gather_into(&self.base, &self.sizes, &self.strides, width, out);
     }
 
     /// Gathers a slab at a time, so that the whole is never in memory, and the slab stays in cache.

@@ -40,7 +40,10 @@ pub fn reduce(reducer: Reducer, x: &Tensor, axes: &[i64], shape: &[i64]) -> Resu
     }
     let (dtype, count) = (x.dtype(), x.len() / storable(shape)?.max(1));
     if dtype.is_float() {
-        let mut totals = totals(x, &kept, float_fold(reducer))?;
+        let mut totals = match (dtype, reducer) {
+            (DType::F32, Reducer::Sum | Reducer::Mean) => sums(x, &kept)?,
+            _ => totals(x, &kept, float_fold(reducer))?,
+        };
         if reducer == Reducer::Mean {
             totals.iter_mut().for_each(|total| {
                 *total = if count == 0 { f64::NAN } else { *total / count as f64 }
@@ -63,6 +66,19 @@ fn totals<T: Lane>(x: &Tensor, kept: &[i64], (start, combine): Fold<T>) -> Resul
         }
     });
     Ok(totals)
+}
+
+/// What [`totals`] gives for sums of `f32`, without a widened copy or a call for each element.
+fn sums(x: &Tensor, kept: &[i64]) -> Result<Vec<f64>> {
+    let (values, mut sums) = (x.values::<f32>(), vec![0.0; storable(kept)?]);
+    for_each_broadcast_row(x.shape(), [x.shape(), kept], &mut |[from, to]| {
+        let row = values[from.start..][..from.len].iter().map(|&value| f64::from(value));
+        match to.step {
+            0 => sums[to.start] = row.fold(sums[to.start], |sum, value| sum + value),
+            _ => sums[to.start..].iter_mut().zip(row).for_each(|(sum, value)| *sum += value),
+        }
+    });
+    Ok(sums)
 }
 
 /// An empty segment gets the most extreme finite value, as in TensorFlow.

@@ -99,6 +99,7 @@ impl Verifier {
     }
 
     fn in_parallel(&mut self, isolated: &[Op]) -> Result {
+        const FEWEST_OPS: usize = 1000;
         let verify_one = |verifier: &mut Self, &op: &Op| {
             let result = verifier.op(op, op.parent());
             verifier.bad_use = None;
@@ -110,9 +111,13 @@ impl Verifier {
             )
         };
         let errors_before = self.errors.len();
-        for (errors, warnings, symbol_users) in
+        let outcomes = if parallel::are_small(isolated, FEWEST_OPS) {
+            let verifier = &mut Self::default();
+            isolated.iter().map(|op| verify_one(verifier, op)).collect()
+        } else {
             parallel::map_with(isolated, Self::default, verify_one)
-        {
+        };
+        for (errors, warnings, symbol_users) in outcomes {
             self.errors.extend(errors);
             self.warnings.extend(warnings);
             self.symbol_users.extend(symbol_users);

@@ -60,6 +60,11 @@ impl Checkpoint {
         Ok(Self { shards: shards.collect::<Result<_>>()?, entries })
     }
 
+    /// The size of all the shards.
+    pub fn byte_len(&self) -> usize {
+        self.shards.iter().map(|(_, shard)| shard.len()).sum()
+    }
+
     pub fn contains(&self, key: &str) -> bool {
         self.entries.contains_key(key.as_bytes())
     }

@@ -5,7 +5,7 @@
 
 mod sentences;
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use tfmill_ir::schema::{Arity, TypeConstraint};
 use tfmill_ir::{Op, OpKind, Result, ensure};
@@ -26,10 +26,12 @@ impl Checks {
     fn of(kind: OpKind) -> &'static Self {
         const MAX_OPS: usize = 256;
         static BY_ROW: [OnceLock<Checks>; MAX_OPS] = [const { OnceLock::new() }; MAX_OPS];
+        static LINES: LazyLock<Vec<&str>> =
+            LazyLock::new(|| include_str!("table.txt").lines().collect());
         let row = kind.id() as usize % MAX_OPS;
         BY_ROW[row].get_or_init(|| {
             let mut checks = Self::default();
-            let lines = include_str!("table.txt").lines();
+            let lines = LINES.iter().copied();
             for line in lines.filter_map(|line| line.strip_prefix(ROWS[row].0)?.strip_prefix(' ')) {
                 checks
                     .add(kind, line)

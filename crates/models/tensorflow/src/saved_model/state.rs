@@ -121,13 +121,17 @@ fn read_values(
     }
 
     let restored: Vec<_> = wanted.iter().filter_map(|id| Some((*id, saved.get(id)?))).collect();
-    // Verifying checksums reads every weight, so it is worth the threads.
-    let values = parallel::map(&restored, |&(id, saved)| {
+    let read_one = |&(id, saved): &(usize, &Saved)| {
         let node = &graph.nodes[id];
         let values = read(&checkpoint, node, saved);
         Ok((id, values.map_err(|error| error.within("variable", &node.name))?))
-    });
-    values.into_iter().collect()
+    };
+    // Verifying checksums reads every weight, so large ones are worth the threads.
+    const FEWEST_BYTES: usize = 2 << 20;
+    match checkpoint.byte_len() < FEWEST_BYTES {
+        true => restored.iter().map(read_one).collect(),
+        false => parallel::map(&restored, read_one).into_iter().collect(),
+    }
 }
 
 fn read(checkpoint: &Checkpoint, node: &NodeDef, saved: &Saved) -> Result<Vec<Value>> {

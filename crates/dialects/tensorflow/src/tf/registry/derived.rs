@@ -9,7 +9,8 @@ use crate::types;
 /// Whether an op of this kind leaves the attribute out, because its types imply it.
 /// Unregistered ops keep all their attributes.
 pub fn is_derived(kind: OpKind, name: Name) -> bool {
-    declared(kind).any(|(derived, ..)| derived == name.as_str())
+    let is_mentioned = kind.info().tag("derived").is_some_and(|text| text.contains(name.as_str()));
+    is_mentioned && declared(kind).any(|(derived, ..)| derived == name.as_str())
 }
 
 /// The name, recipe and source port of each entry in the row's `derived(T = type:x)`.

@@ -50,18 +50,23 @@ pub struct AttrDef {
 /// The most tensors that one input or output may stand for.
 pub const MAX_ARG_SIZE: usize = 1 << 24;
 
-type Entry = (&'static str, OnceLock<OpDef>);
+type Entry = (&'static str, OnceLock<Box<OpDef>>);
 
+/// Every conversion builds this index, so it is kept small and is allocated once.
 static DEFS: LazyLock<HashMap<&'static str, Entry>> = LazyLock::new(|| {
-    let lines = include_str!("table.txt").lines().filter_map(|line| line.split_once(' '));
-    lines.filter(|line| line.0 != "#").map(|(name, row)| (name, (row, OnceLock::new()))).collect()
+    let table = include_str!("table.txt");
+    let ends = Vec::from_iter(memchr::memchr_iter(b'\n', table.as_bytes()));
+    // This leaves out the first line, which is a comment.
+    let lines = ends.windows(2).map(|ends| table[ends[0] + 1..ends[1]].trim_ascii_end());
+    let rows = lines.map(|line| line.split_once(' ').expect("a row follows its name"));
+    rows.map(|(name, row)| (name, (row, OnceLock::new()))).collect()
 });
 
 impl OpDef {
     /// The definition of a node's op, such as `AddV2`.
     pub fn named(name: &str) -> Option<&'static Self> {
         let (name, (row, def)) = DEFS.get_key_value(name)?;
-        Some(def.get_or_init(|| parse::op_def(name, row)))
+        Some(def.get_or_init(|| Box::new(parse::op_def(name, row))))
     }
 
     /// `None` for ops that exist only in MLIR, and for those of other dialects.
