@@ -60,5 +60,4 @@ pub mod internal {
     pub use crate::model::{import, import_unverified};
     pub use crate::output::write_output;
     pub use crate::registry::{PASSES, register_dialects};
-    pub use tfmill_passes_quantizer::take_summaries;
 }

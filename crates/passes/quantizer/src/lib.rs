@@ -12,7 +12,6 @@ mod stablehlo;
 mod steps;
 mod tensorflow;
 
-pub use tensorflow::summary::take_summaries;
 use tfmill_ir::{Editor, Op, Result, Rule};
 use tfmill_rewrite::{Greedy, Pass, RuleSet, apply_greedily};
 

@@ -131,7 +131,6 @@ impl Driver<'_> {
                 out.write_all(b"\n")?;
             }
         }
-        out.write_all(tfmill::internal::take_summaries().as_bytes())?;
         out.flush()
     }
 }

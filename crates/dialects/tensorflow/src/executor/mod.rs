@@ -63,6 +63,8 @@ pub static DIALECT: Dialect = Dialect {
         allows_region: |target, source| {
             target.parent().is_some_and(|op| op.is(Island)) && source.only_block().is_some()
         },
+        // A graph stays in a function of its own.
+        allows_op: |_, _| false,
         ..Inlining::ALWAYS
     }),
     ..Dialect::DEFAULT

@@ -1,7 +1,7 @@
 //! Which parts of each op depend on its `data_format`.
 
 use tfmill_dialect_tensorflow::tf;
-use tfmill_ir::{Attr, Editor, Op, Type, sym};
+use tfmill_ir::{Attr, Editor, Op, Type, Value, sym};
 
 use super::permuted;
 
@@ -47,15 +47,23 @@ pub(super) fn sensitivity(op: Op) -> Option<Sensitivity> {
     };
     let rank = format_of(op)?.len();
     let fits = |&index: &usize| {
-        op.operands()
-            .get(index)
-            .is_some_and(|image| image.ty().rank().map_or(!op.is(tf::BiasAdd), |own| own == rank))
+        let image = op.operands().get(index);
+        image.is_some_and(|image| rank_of(image).map_or(!op.is(tf::BiasAdd), |own| own == rank))
     };
     images.iter().all(fits).then_some(Sensitivity {
         images,
         gives_image,
         vectors,
         is_upstream: op.info().has_tag("layout_sensitive"),
+    })
+}
+
+/// Where the type does not tell, the op that makes the image may.
+fn rank_of(image: Value) -> Option<usize> {
+    image.ty().rank().or_else(|| match image.def()? {
+        op if op.is(tf::Transpose) => op.operand(1).ty().element_count(),
+        op if matches!(op.kind(), tf::DepthwiseConv2dNative | tf::MaxPool | tf::AvgPool) => Some(4),
+        _ => None,
     })
 }
 

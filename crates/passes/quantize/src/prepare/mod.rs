@@ -60,6 +60,11 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         quantize_arguments(cx, function, format)?;
     }
     apply_greedily(cx, function, &RuleSet::new().with(&[constants::PLAIN]), Greedy::BOTTOM_UP);
+    // Otherwise nothing says that the model is meant for integers, and no range is made up.
+    let infers_ranges = is_calibrated
+        || format.is_signed
+        || !cx.list_option("quantize-allowlist").is_empty()
+        || function.walk().any(|op| matches!(op.kind(), tfl::Quantize | tfl::Dequantize));
 
     let mut rules = RuleSet::new().with_closure(quantfork::Stats, 1, move |ed, op| {
         stats::to_pair(ed, Casts::LITE, op, format)
@@ -80,7 +85,8 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
         width: format.width,
         is_signed: format.is_signed,
         is_per_channel: !cx.option::<bool>("disable-per-channel")?,
-        fixes_outputs: cx.text_option("qdq-conversion-mode") == "NoQDQ",
+        measures_constants: infers_ranges,
+        fixes_outputs: infers_ranges && cx.text_option("qdq-conversion-mode") == "NoQDQ",
     };
     propagate(cx, function, Settings { mark: volatile(), inference: Some(inference) });
     Ok(())

@@ -44,7 +44,13 @@ impl Preparation<'_> {
             .with_closure(Stats, 1, move |ed, op| stats::to_pair(ed, CASTS, op, format));
         crate::apply_set(ed, function, &rules)?;
 
-        let inference = Inference { width, is_signed: true, is_per_channel, fixes_outputs: false };
+        let inference = Inference {
+            width,
+            is_signed: true,
+            is_per_channel,
+            measures_constants: true,
+            fixes_outputs: false,
+        };
         propagate(ed, function, kernels, Settings { mark: volatile(), inference: Some(inference) });
         Ok(())
     }

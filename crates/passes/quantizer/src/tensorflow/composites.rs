@@ -51,7 +51,7 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         lowering.run(cx, function)?;
         crate::apply(cx, function, &[to_tf])?;
     }
-    summary::record(module);
+    summary::record(cx, module);
     Ok(())
 }
 

@@ -7,7 +7,7 @@
 use tfmill_dialect_standard::Function;
 use tfmill_dialect_tensorflow::tf;
 use tfmill_dialect_tflite::quantizer::QuantizeCast;
-use tfmill_ir::{Attr, DYNAMIC, Editor, NewOp, Op, Result, Value, sym};
+use tfmill_ir::{Attr, DYNAMIC, Editor, NewOp, Op, OpKind, Result, Value, sym};
 use tfmill_passes_lowering::quantization::is_real;
 use tfmill_rewrite::{Pass, PassContext, PassOption};
 
@@ -43,12 +43,18 @@ pub const DYNAMIC_RANGE_PASS: Pass = Pass::on_module(
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let (op_set, float_nodes) = (cx.option(OpSet::NAME)?, cx.list_option("float-nodes"));
+    for call in unmark_unless(cx, module, |call, core| has_kernel(call, core.kind, op_set)) {
+        for op in composite::callee(call).into_iter().flat_map(|callee| callee.walk_post_order()) {
+            cx.remove_attr(op, sym!("attr_map"));
+        }
+    }
     lift_all(cx, module, fused_spot, |ed, spot, function, core| {
         let is_excluded =
             units::unit_of(core.loc()).is_some_and(|unit| float_nodes.contains(&unit.node_name));
-        let is_marked = !is_excluded && has_kernel(spot.core, op_set);
-        if is_marked {
-            list_attrs(ed, core);
+        let is_marked = !is_excluded && has_kernel(spot.core, spot.core.kind(), op_set);
+        match is_marked {
+            true => list_attrs(ed, core),
+            false => _ = ed.remove_attr(core, sym!("attr_map")),
         }
         call(spot, function, is_marked)
     })
@@ -61,13 +67,25 @@ fn run_for_weights(cx: &mut PassContext<'_>, module: Op) -> Result {
     let find = |op: Op| {
         lone_spot(op).filter(|_| !op.is(tf::Einsum) && weights(op).is_some_and(is_constant))
     };
-    lift_all(cx, module, find, |ed, spot, function, core| {
-        list_attrs(ed, core);
+    let is_worthwhile = |op: Op, core: &Core| {
         let is_large = |x: Value| is_real(x) && x.ty().element_count() >= Some(fewest);
         let has_kernel =
-            scheme == Scheme::WeightOnly || !matches!(core.kind(), tf::Conv3D | tf::BatchMatMulV2);
-        call(spot, function, has_kernel && weights(spot.core).is_some_and(is_large))
+            scheme == Scheme::WeightOnly || !matches!(core.kind, tf::Conv3D | tf::BatchMatMulV2);
+        has_kernel && op.operands().get(core.weights()).is_some_and(is_large)
+    };
+    unmark_unless(cx, module, is_worthwhile);
+    lift_all(cx, module, find, |ed, spot, function, core| {
+        list_attrs(ed, core);
+        call(spot, function, Core::of(core).is_some_and(|core| is_worthwhile(spot.core, core)))
     })
+}
+
+/// Calls that were lifted earlier must meet the same conditions as new ones. Gives those that fail.
+fn unmark_unless(ed: &mut Editor, module: Op, qualifies: impl Fn(Op, &Core) -> bool) -> Vec<Op> {
+    let fails = |&call: &Op| Core::of_call(call).is_some_and(|core| !qualifies(call, core));
+    let calls = Vec::from_iter(module.walk().filter(|&op| composite::is_marked(op)).filter(fails));
+    calls.iter().for_each(|&call| _ = ed.remove_attr(call, composite::mark()));
+    calls
 }
 
 fn call(spot: &Spot, function: Function, is_marked: bool) -> NewOp {
@@ -126,15 +144,17 @@ fn fused_spot(root: Op) -> Option<Spot> {
     Some(spot)
 }
 
-fn has_kernel(op: Op, op_set: OpSet) -> bool {
+/// `op` is of that kind, or calls a composite with the same first operands.
+fn has_kernel(op: Op, kind: OpKind, op_set: OpSet) -> bool {
     let has_fixed_filter = || {
         let rounded = CASTS.levels_behind(op.operand(1)).and_then(|x| x.def_of(QuantizeCast));
         is_constant(rounded.map_or(op.operand(1), |quantizer| quantizer.operand(0)))
     };
     let has_known_channels =
         || op.operand(0).ty().shape().and_then(<[i64]>::last).is_some_and(|&size| size != DYNAMIC);
-    is_real(op.result(0))
-        && match (op.kind(), op_set) {
+    op.operand_count() >= 2
+        && op.results().get(0).is_some_and(is_real)
+        && match (kind, op_set) {
             (tf::DepthwiseConv2dNative, OpSet::Xla) => false,
             (tf::Conv2D | tf::Conv3D, OpSet::Xla) => has_fixed_filter() && has_known_channels(),
             (tf::BatchMatMulV2 | tf::Einsum | tf::MatMul, OpSet::Xla) => has_fixed_filter(),

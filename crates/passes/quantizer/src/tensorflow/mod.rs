@@ -12,7 +12,7 @@ pub mod prepare;
 mod products;
 pub mod quantize;
 pub mod shape_constants;
-pub mod summary;
+mod summary;
 pub mod to_xla;
 pub mod units;
 pub mod weights;

@@ -1,23 +1,28 @@
-//! Counts what has been quantized, for `tfmill opt` to print after the module.
+//! Counts what has been quantized. The text goes to standard error, and into an attribute of the
+//! private declaration `@summary`.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
-use tfmill_dialect_standard::Function;
-use tfmill_ir::Op;
+use tfmill_dialect_standard::{Function, func};
+use tfmill_ir::{Editor, Op, Type, Visibility, sym};
 
 use super::library;
 use super::products::Core;
 use crate::steps::composite;
 
-static PENDING: Mutex<String> = Mutex::new(String::new());
-
-/// The summaries that passes have written since the last call.
-pub fn take_summaries() -> String {
-    std::mem::take(&mut PENDING.lock().unwrap_or_else(PoisonError::into_inner))
+pub fn record(ed: &mut Editor, module: Op) {
+    let text = describe(module);
+    eprint!("{text}");
+    let holder = func::Func.at(module.loc()).empty_regions(1);
+    let holder = holder
+        .attr(sym!("sym_name"), module.unused_symbol_name("summary"))
+        .attr(sym!("function_type"), Type::function(&[], &[]))
+        .attr(sym!("quantization_summary"), text)
+        .create(ed.at_end(module.body()));
+    ed.set_visibility(holder, Visibility::Private);
 }
 
-pub fn record(module: Op) {
+fn describe(module: Op) -> String {
     let is_model = |function: &Function| {
         !library::contains(*function) && !function.name().starts_with(composite::PREFIX)
     };
@@ -43,7 +48,7 @@ pub fn record(module: Op) {
         format!("{title:width$}{:8}\n", format!("{done}/{all}"))
     };
     let quantized = count(&|name| name.starts_with(library::PREFIX));
-    let text = format!(
+    format!(
         "-------- Quantization Summary --------\n\
          Number of quantized layers in the model\n\
          --------------------------------\n\
@@ -61,6 +66,5 @@ pub fn record(module: Op) {
             ),
         count(&|name| name.starts_with("quantize_i")),
         count(&|name| name.starts_with("dequantize_i")),
-    );
-    PENDING.lock().unwrap_or_else(PoisonError::into_inner).push_str(&text);
+    )
 }

@@ -8,7 +8,7 @@
 use tfmill_dialect_tensorflow::{tf, types};
 use tfmill_dialect_tflite as tfl;
 use tfmill_ir::{Attr, HashMap, HashSet, Op, OpKind, Result, Type, sym};
-use tfmill_rewrite::{Pass, PassContext};
+use tfmill_rewrite::{Greedy, Pass, PassContext, RuleSet, apply_greedily};
 
 use super::table_id;
 
@@ -33,7 +33,7 @@ fn is_supported(table: Op) -> bool {
 
 fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
     let tables: Vec<Op> = module.walk().filter(|op| op.is(tf::HashTableV2)).collect();
-    if !tables.iter().copied().all(is_supported) {
+    if tables.is_empty() || !tables.iter().copied().all(is_supported) {
         return Ok(());
     }
     let mut ids: HashMap<(Option<Attr>, Option<Op>), i32> = HashMap::default();
@@ -62,5 +62,6 @@ fn run(cx: &mut PassContext<'_>, module: Op) -> Result {
         let names = [sym!("key_dtype"), sym!("value_dtype")].into_iter();
         names.fold(new, |new, name| new.optional_attr(name, table.attr(name))).replace(cx, table);
     }
+    apply_greedily(cx, module, &RuleSet::new(), Greedy::BOTTOM_UP);
     Ok(())
 }

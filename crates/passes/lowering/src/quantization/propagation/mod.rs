@@ -26,6 +26,7 @@ pub struct Inference {
     pub width: u32,
     pub is_signed: bool,
     pub is_per_channel: bool,
+    pub measures_constants: bool,
     pub fixes_outputs: bool,
 }
 
@@ -191,6 +192,7 @@ impl Solver<'_> {
     }
 
     fn measure_constant(&mut self, constant: Value, inference: Inference) -> Option<()> {
+        inference.measures_constants.then_some(())?;
         let is_free =
             is_real(constant) && constant.uses().any(|operand| !is_dictated(self.kernels, operand));
         (is_free && self.result_slot(constant).params.is_none()).then_some(())?;
