@@ -6,12 +6,16 @@ value. Graphs that tfmill refuses, or whose rounding it warns of, are counted an
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
+
+# On some processors TensorFlow uses oneDNN, whose fusions give wrong values and accept wrong shapes.
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
 import numpy as np
 import tensorflow as tf
