@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-# On some processors TensorFlow uses oneDNN, whose fusions give wrong values and accept wrong shapes.
+# On some processors TensorFlow uses oneDNN, whose fusions can give wrong values.
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
 import numpy as np

@@ -37,16 +37,17 @@ impl Grouper<'_> {
         let is_end = |op: Op| op.has(Traits::TERMINATOR) || op.successors().len() > 0;
         let ops: Vec<Op> = block.ops().filter(|&op| !is_end(op)).collect();
         let runs: Vec<&[Op]> = ops.chunk_by(|a, b| a.dialect_name() == b.dialect_name()).collect();
+        let first = self.count;
         for run in runs {
             let is_moved = ![outer, "func", "glue"].contains(&run[0].dialect_name());
             self.count += usize::from(is_moved);
-            let before = self.count;
             run.iter().for_each(|&op| self.regions_of(op));
             if is_moved {
-                self.count += usize::from(self.count > before);
                 self.outline(run);
             }
         }
+        // Upstream spends a number on the end of a block.
+        self.count += usize::from(self.count > first || block.last().is_some_and(is_end));
     }
 
     fn outline(&mut self, run: &[Op]) {

@@ -49,7 +49,7 @@ impl Kernels for Composites {
     }
 
     fn has_integer_kernel(&self, op: Op) -> bool {
-        op.is(tf::XlaCallModule) && composite::is_marked(op)
+        composite::is_marked(op)
     }
 
     fn keeps_scale(&self, op: Op, _: bool) -> bool {
@@ -57,7 +57,7 @@ impl Kernels for Composites {
     }
 
     fn product(&self, op: Op) -> Option<Product> {
-        composite::product(op)
+        composite::product(op).filter(|_| op.is(tf::XlaCallModule))
     }
 
     fn as_weights(&self, operand: Use) -> Option<Option<usize>> {

@@ -32,7 +32,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(op: Op) -> Option<Self> {
+    fn of(op: Op, options: Options) -> Option<Self> {
         let spatial = |name| match op.ints_attr(name)?[..] {
             [1, height, width, 1] => Some([height, width]),
             _ => None,
@@ -40,12 +40,16 @@ impl Layout {
         (op.str_attr(sym!("data_format"))? == "NHWC").then_some(())?;
         let padding = op.str_attr(sym!("padding"))?;
         let explicit = op.ints_attr(sym!("explicit_paddings")).filter(|_| padding == "EXPLICIT");
+        let filter: [i64; 4] = op.operand(1).ty().static_shape()?.try_into().ok()?;
+        let channels = op.operand(0).ty().dim(3).filter(|&size| size != DYNAMIC);
+        let channels = channels.or(options.allows_unknown_channels.then_some(0))?;
+        (channels.checked_rem(filter[2])? == 0).then_some(())?;
         Some(Self {
             strides: spatial(sym!("strides"))?,
             dilations: spatial(sym!("dilations"))?,
             paddings: explicit.map(|sizes| sizes.as_chunks().0.to_vec()),
             is_same: padding == "SAME",
-            filter: op.operand(1).ty().static_shape()?.try_into().ok()?,
+            filter,
         })
     }
 
@@ -67,12 +71,8 @@ impl Layout {
 }
 
 fn conv(ed: &mut Editor, op: Op, options: Options) -> Option<()> {
-    let layout = Layout::of(op)?;
-    let [_, _, group_size, outputs] = layout.filter;
-    let channels = op.operand(0).ty().dim(3).filter(|&size| size != DYNAMIC);
-    (channels.or(options.allows_unknown_channels.then_some(0))?.checked_rem(group_size)? == 0)
-        .then_some(())?;
-
+    let layout = Layout::of(op, options)?;
+    let [_, _, _, outputs] = layout.filter;
     let b = Build::plain(ed, op);
     let bias = b.splat(&[outputs], op.ty().element(), 0.0);
     let x = layout.input(&b, op, options);
@@ -81,7 +81,7 @@ fn conv(ed: &mut Editor, op: Op, options: Options) -> Option<()> {
 }
 
 fn depthwise(ed: &mut Editor, op: Op, options: Options) -> Option<()> {
-    let layout = Layout::of(op)?;
+    let layout = Layout::of(op, options)?;
     let [height, width, channels, multiplier] = layout.filter;
     let b = Build::plain(ed, op);
     let bias = b.splat(&[channels * multiplier], op.ty().element(), 0.0);

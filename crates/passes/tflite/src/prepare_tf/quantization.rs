@@ -31,10 +31,15 @@ pub fn add_rules(rules: RuleSet<'_>, keeps_steps: bool) -> RuleSet<'_> {
 
 /// A constant loses its range this way, unless its fake quantization is wrapped.
 pub fn fold_unwrapped(ed: &mut Editor, function: Op) {
-    function
-        .walk_post_order()
-        .filter(|op| KINDS.contains(&op.kind()))
-        .for_each(|op| _ = fold(ed, op));
+    for op in function.walk_post_order().filter(|op| KINDS.contains(&op.kind())) {
+        for index in 0..op.operand_count() {
+            let source = op.operand(index).def_of(tf::Identity).map(|identity| identity.operand(0));
+            if let Some(constant) = source.filter(|source| source.constant().is_some()) {
+                ed.set_operand(op, index, constant);
+            }
+        }
+        fold(ed, op);
+    }
 }
 
 /// `-tfl-raise-custom-ops` wraps these ops to keep them from being folded until now.
