@@ -23,3 +23,14 @@ func.func @sizes(%x: tensor<?xf32> {mill.range = [0.0, 1.0]}) -> tensor<1xf32> {
   %2 = tfl.add %1, %1 {fused_activation_function = "NONE", mill.range = [[8.0, 8.0]]} : tensor<1xf32>
   return %2 : tensor<1xf32>
 }
+
+// So does a running product, with the ones in front of it.
+func.func @running_product(%x: tensor<2xf32> {mill.range = [0.0, 1.0]}) -> tensor<3xf32> {
+  %one = arith.constant dense<1.0> : tensor<1xf32>
+  %earlier = arith.constant dense<[0, 0, 1]> : tensor<3xi32>
+  %0 = "tfl.tanh"(%x) {mill.range = [[0.0, 0.8]]} : (tensor<2xf32>) -> tensor<2xf32>
+  %1 = "tfl.concatenation"(%one, %0) {axis = 0 : i32, fused_activation_function = "NONE", mill.range = [[0.0, 1.0]]} : (tensor<1xf32>, tensor<2xf32>) -> tensor<3xf32>
+  %2 = "tfl.gather"(%1, %earlier) {axis = 0 : i32, mill.range = [[0.0, 1.0]]} : (tensor<3xf32>, tensor<3xi32>) -> tensor<3xf32>
+  %3 = tfl.mul %1, %2 {fused_activation_function = "NONE", mill.range = [[0.0, 1.0]]} : tensor<3xf32>
+  return %3 : tensor<3xf32>
+}

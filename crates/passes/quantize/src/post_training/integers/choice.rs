@@ -113,6 +113,12 @@ fn is_sequence(value: Value) -> bool {
         && value.users().all(|user| is_step(user) && user.operand(0) == value || is_idle(user))
 }
 
+/// A round of a lowered `Cumprod`. Each squares the leading 1, which must therefore stay exact.
+fn is_running_product(op: Op) -> bool {
+    let is_shifted = |x: Value, y: Value| x.def_of(tfl::Gather).is_some_and(|x| x.operand(0) == y);
+    op.is(tfl::Mul) && op.operand_array().is_some_and(|[x, y]| is_shifted(x, y) || is_shifted(y, x))
+}
+
 fn is_weights(value: Value) -> bool {
     constants::floats(value).is_some_and(|weights| weights.len() >= FEWEST_WEIGHTS)
 }
@@ -176,6 +182,10 @@ impl Chooser<'_> {
     fn hazard(&self, op: Op) -> Option<Reason> {
         if self.from_sizes.contains(&op) {
             Some("it computes from sizes, which calibration cannot foresee")
+        } else if is_running_product(op)
+            || op.is(tfl::Concatenation) && op.users().any(is_running_product)
+        {
+            Some("a running product would compound its rounding")
         } else if op.is(tfl::Rsqrt) && self.widths(op)[0] == 16 {
             Some("its 16-bit kernel is a table that is coarse near zero")
         } else {
