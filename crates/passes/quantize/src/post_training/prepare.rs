@@ -37,6 +37,13 @@ fn run(cx: &mut PassContext<'_>, function: Op) -> Result {
             cx.replace_op(op, [new]);
         }
     }
+    // This comes second, since respelling makes such ops too.
+    let is_binary = |op: &Op| for_integers && matches!(op.kind(), tfl::Add | tfl::Mul | tfl::Sub);
+    for op in function.walk_post_order().filter(is_open).filter(is_binary) {
+        if let Some(new) = with_plain_scalar(cx.before(op), op) {
+            cx.replace_op(op, [new]);
+        }
+    }
     if cx.option("scale-rows")? {
         function
             .walk_post_order()
@@ -90,7 +97,6 @@ fn respelled(ed: &mut Editor, op: Op) -> Option<Value> {
             let factor = constant(ed, factor);
             binary(ed, tfl::Mul, [x, factor])
         }
-        tfl::Add | tfl::Mul | tfl::Sub => return with_plain_scalar(ed, op),
         tfl::AddN => op.operands().skip(1).fold(x, |sum, y| binary(ed, tfl::Add, [sum, y])),
         tfl::ZerosLike => {
             let sizes = Type::tensor(&[x.ty().rank()? as i64], Type::i32());

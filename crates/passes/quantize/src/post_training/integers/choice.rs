@@ -119,6 +119,16 @@ fn is_running_product(op: Op) -> bool {
     op.is(tfl::Mul) && op.operand_array().is_some_and(|[x, y]| is_shifted(x, y) || is_shifted(y, x))
 }
 
+/// 16-bit kernels interpolate between 513 points, which fails where a function bends sharply.
+fn outgrows_table(op: Op) -> bool {
+    const WIDEST_EXPONENT: f64 = 32.0;
+    match op.kind() {
+        tfl::Log | tfl::Rsqrt => true,
+        tfl::Exp => known_range(op.operand(0)).is_some_and(|x| x.symmetric().max > WIDEST_EXPONENT),
+        _ => false,
+    }
+}
+
 fn is_weights(value: Value) -> bool {
     constants::floats(value).is_some_and(|weights| weights.len() >= FEWEST_WEIGHTS)
 }
@@ -186,8 +196,8 @@ impl Chooser<'_> {
             || op.is(tfl::Concatenation) && op.users().any(is_running_product)
         {
             Some("a running product would compound its rounding")
-        } else if op.is(tfl::Rsqrt) && self.widths(op)[0] == 16 {
-            Some("its 16-bit kernel is a table that is coarse near zero")
+        } else if self.widths(op)[0] == 16 && outgrows_table(op) {
+            Some("its 16-bit kernel is a table that is too coarse")
         } else {
             None
         }
