@@ -10,11 +10,11 @@ use tfmill_ir::{Attr, Editor, Op, Tensor, sym};
 use super::constants::{self, FEWEST_WEIGHTS};
 use super::marks;
 
-/// The scales may take this many bytes or, if that is more, this share of the table's.
-const FREE_BYTES: usize = 2048;
+/// How far the rounding error must fall from what it is with one scale, and the bytes that the
+/// scales may then take.
+const BARGAINS: [(f32, usize); 2] = [(0.75, 512), (0.5, 2048)];
+/// They may always take this share of the table's bytes.
 const FREE_SHARE: f64 = 0.03;
-/// The rounding error must fall to this share of what it is with one scale.
-const WORTHWHILE: f32 = 0.75;
 
 /// Does nothing unless `op` takes whole rows from a table of its own, and that is worth it.
 pub fn scale_apart(ed: &mut Editor, op: Op) -> Option<()> {
@@ -27,8 +27,7 @@ pub fn scale_apart(ed: &mut Editor, op: Op) -> Option<()> {
     };
     let weights = constants::floats(table).filter(|_| takes_rows && table.has_one_use())?;
     let &[rows, width] = weights.shape() else { return None };
-    let room = FREE_BYTES.max((weights.len() as f64 * FREE_SHARE) as usize);
-    (weights.len() >= FEWEST_WEIGHTS && 4 * rows as usize <= room).then_some(())?;
+    (weights.len() >= FEWEST_WEIGHTS).then_some(())?;
     let mut shape = op.ty().shape().filter(|shape| shape.len() <= 4)?.to_vec();
     *shape.last_mut()? = 1;
 
@@ -38,7 +37,11 @@ pub fn scale_apart(ed: &mut Editor, op: Op) -> Option<()> {
     let largest = Vec::from_iter(rows_of().map(largest_of));
     let overall = largest_of(&largest);
     let typical = (largest.iter().map(|x| (x / overall).powi(2)).sum::<f32>() / rows as f32).sqrt();
-    (typical < WORTHWHILE && numbers.iter().all(|x| x.is_finite())).then_some(())?;
+    let free_bytes = (weights.len() as f64 * FREE_SHARE) as usize;
+    let is_met = |&(error, bytes): &(f32, usize)| {
+        typical < error && 4 * rows as usize <= bytes.max(free_bytes)
+    };
+    (BARGAINS.iter().any(is_met) && numbers.iter().all(|x| x.is_finite())).then_some(())?;
 
     let mut even = numbers.to_vec();
     for (row, largest) in even.chunks_mut(width as usize).zip(&largest) {
