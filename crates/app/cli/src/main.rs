@@ -10,7 +10,7 @@ fn main() -> ExitCode {
     let arguments = Vec::from_iter(std::env::args_os());
     #[cfg(target_os = "linux")]
     if has_only_small_inputs(&arguments) {
-        // Clearing huge pages would take half of the time, and half of the memory.
+        // They would add a third to the memory, and a virtual machine is slow to hand them out.
         _ = rustix::thread::disable_transparent_huge_pages(true);
     }
     tfmill_cli::main(&arguments).into()
@@ -19,7 +19,7 @@ fn main() -> ExitCode {
 /// A guess, from the arguments that name a file or a SavedModel. It affects only speed.
 #[cfg(target_os = "linux")]
 fn has_only_small_inputs(arguments: &[std::ffi::OsString]) -> bool {
-    const SMALL_BYTES: u64 = 1 << 20;
+    const SMALL_BYTES: u64 = 64 << 20;
     let inputs = arguments.windows(2).filter(|pair| pair[0] != "-o").map(|pair| &pair[1]);
     let parts = inputs.map(std::path::PathBuf::from).flat_map(|path| {
         let shards = path.join("variables").read_dir().into_iter().flatten().flatten();
